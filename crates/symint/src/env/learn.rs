@@ -1,0 +1,149 @@
+//! Taking facts: rejecting false ones, skipping known ones, and keeping the stored assignment true.
+
+use super::Env;
+use super::ask::Side;
+use super::replay::Event;
+use crate::prover::{Outcome, Query};
+use crate::theory::Ranges;
+use crate::{Cond, CondExpr, Error, Fact, Num, Result, Source, Symbol};
+
+/// A fact about more symbols than this is not used to narrow their ranges.
+const MAX_NARROWED_SYMBOLS: usize = 16;
+
+/// The most hints that an error lists.
+const MAX_LISTED_HINTS: usize = 8;
+
+/// What a fact has to do with the hints.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Hints {
+    /// It is an error for it to be false at them.
+    Binding,
+    /// They are kept if it allows, and dropped if not.
+    Preferred,
+    Ignored,
+}
+
+impl Env {
+    /// Takes a fact on the caller's word. Nothing is recorded to verify it.
+    ///
+    /// A fact that is known to be false, or is false at the hints, is an error.
+    #[track_caller]
+    pub fn assume(&mut self, fact: impl CondExpr) -> Result<()> {
+        let cond = fact.build(self)?;
+        if cond != Cond::TRUE && self.learn(cond, self.caller(), self.hint_rule())? {
+            self.journal.push(Event::Assume(cond));
+        }
+        Ok(())
+    }
+
+    /// Takes a fact that the compiled program must verify, like `torch._check`. Unless it is already
+    /// known, it is recorded: as a guard if it reads only backed symbols, else as a run-time assert.
+    #[track_caller]
+    #[inline]
+    pub fn check(&mut self, fact: impl CondExpr) -> Result<()> {
+        let cond = fact.build(self)?;
+        if cond == Cond::TRUE { Ok(()) } else { self.check_at(cond, self.caller()) }
+    }
+
+    fn check_at(&mut self, cond: Cond, source: Source) -> Result<()> {
+        let check = self.make_check(cond, source.clone(), false)?;
+        if self.learn(cond, source, self.hint_rule())? {
+            self.record(check);
+            self.journal.push(Event::Check(cond));
+        } else {
+            self.rely_on(cond);
+        }
+        Ok(())
+    }
+
+    /// Adds a fact to the theory, and says whether it was news.
+    pub(super) fn learn(&mut self, cond: Cond, source: Source, hints: Hints) -> Result<bool> {
+        // A fact that holds has a value, so its divisors are not zero.
+        let fact = self.terms.defined_and_true(cond)?;
+        if fact != cond {
+            self.require_defined(cond)?;
+        }
+        let mut changes = Some(Vec::new());
+        if !self.is_stored_assignment_kept(fact) {
+            changes = self.make_room(fact, cond, hints)?;
+        }
+        let was_false = changes.as_ref().is_some_and(|changes| !changes.is_empty());
+        if !was_false && self.side(fact, false)? == Side::Impossible {
+            return Ok(false);
+        }
+        let is_met = changes.is_some();
+        self.theory.add_fact(Fact { condition: cond, source });
+        self.theory.move_to(changes.unwrap_or_default(), &self.terms);
+        let symbols = self.terms.symbols_in(fact);
+        if is_met && symbols.len() <= MAX_NARROWED_SYMBOLS {
+            let mut ranges =
+                Ranges { terms: &self.terms, theory: &self.theory, cache: &mut self.range_cache };
+            for (symbol, range) in self.prover.implied_ranges(&mut ranges, fact, self.budget) {
+                self.theory.set_range(symbol, range);
+            }
+        }
+        if self.ranges().cond(fact) != Some(true) {
+            self.theory.add_constraint(fact, symbols, is_met);
+        }
+        Ok(true)
+    }
+
+    fn is_stored_assignment_kept(&self, fact: Cond) -> bool {
+        self.theory.unmet().is_empty() && self.theory.evaluator(&self.terms).cond(fact) == Ok(true)
+    }
+
+    /// Changes to the stored assignment that satisfy `fact` too, or `None` if the search gave up.
+    fn make_room(&mut self, fact: Cond, cond: Cond, hints: Hints) -> Result<Option<Vec<(Symbol, Num)>>> {
+        let goals = &[(fact, true)];
+        let keeping_hints =
+            (hints != Hints::Ignored).then(|| self.search(&Query { goals, at_hints: true, wish: None }));
+        let outcome = match keeping_hints {
+            None | Some(Outcome::Refuted) => self.search(&Query { goals, ..Query::default() }),
+            Some(Outcome::Found(changes)) => return Ok(Some(changes)),
+            Some(Outcome::GaveUp(_)) if self.is_false_at_hints(fact) => {
+                self.search(&Query { goals, ..Query::default() })
+            }
+            Some(Outcome::GaveUp(_)) => return Ok(None),
+        };
+        match outcome {
+            Outcome::Refuted => Err(Error::Contradiction { condition: self.terms.quote(cond) }),
+            _ if hints == Hints::Binding => Err(self.false_at_hints(cond)),
+            Outcome::Found(changes) => Ok(Some(changes)),
+            Outcome::GaveUp(_) => {
+                self.terms.symbols_in(fact).into_iter().for_each(|symbol| self.theory.drop_hint(symbol));
+                Ok(None)
+            }
+        }
+    }
+
+    fn is_false_at_hints(&self, fact: Cond) -> bool {
+        self.value_at_hints(fact) == Some(false)
+    }
+
+    /// The value of a condition that the hints alone decide.
+    pub(super) fn value_at_hints(&self, cond: Cond) -> Option<bool> {
+        let hint = |symbol| {
+            Some(self.theory.symbol(symbol)).filter(|state| state.hinted).map(|state| state.value.clone())
+        };
+        crate::term::Evaluator::new(&self.terms, hint).cond(cond).ok()
+    }
+
+    /// The hinted symbols that `cond` reads, and those that facts link to its symbols.
+    pub(super) fn hints_behind(&self, cond: Cond) -> Vec<Symbol> {
+        /// Hints further away than this many symbols are not looked for.
+        const REACH: usize = 1024;
+        let mut symbols = self.theory.linked(&self.terms.symbols_in(cond), REACH);
+        symbols.retain(|&symbol| self.theory.symbol(symbol).hinted);
+        symbols
+    }
+
+    fn false_at_hints(&self, cond: Cond) -> Error {
+        let symbols = self.hints_behind(cond).into_iter().take(MAX_LISTED_HINTS);
+        let hints = symbols
+            .map(|symbol| format!("{} = {}", self.symbol(symbol).name, self.theory.symbol(symbol).value));
+        Error::FalseAtHints {
+            condition: self.terms.quote(cond).into(),
+            hints: hints.collect::<Vec<_>>().join(", ").into(),
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! An environment as a `.shape` script, so that a bug report is one file.
+
+use std::fmt::Write;
+
+use super::Env;
+use super::decide::one_line;
+use crate::limits::DEFAULT_BUDGET;
+use crate::{Cond, Result};
+
+/// Something that a script has to do again.
+pub(super) enum Event {
+    Assume(Cond),
+    Check(Cond),
+    /// An index into the decisions.
+    Decide(usize),
+    Enter(Cond),
+    Leave,
+}
+
+/// Deeper branches are not indented further.
+const MAX_INDENT: usize = 8;
+
+impl Env {
+    /// A `.shape` script with this environment's symbols, facts, branches and decisions. Running it
+    /// makes the same decisions and records the same checks.
+    pub fn to_script(&self) -> Result<String> {
+        let mut script = String::new();
+        if self.budget != DEFAULT_BUDGET {
+            let _ = writeln!(script, "budget {}", self.budget);
+        }
+        for info in self.symbols() {
+            let _ = match &info.hint {
+                Some(hint) => write!(script, "backed {} = {hint}", info.name),
+                None => write!(script, "unbacked {}", info.name),
+            };
+            let _ =
+                if info.range.is_all() { writeln!(script) } else { writeln!(script, " in {}", info.range) };
+        }
+        let mut depth = 0;
+        for event in &self.journal {
+            depth -= usize::from(matches!(event, Event::Leave));
+            let _ = writeln!(script, "{}{}", "  ".repeat(depth.min(MAX_INDENT)), self.statement(event)?);
+            depth += usize::from(matches!(event, Event::Enter(_)));
+        }
+        script.push_str(&"end\n".repeat(depth));
+        Ok(script)
+    }
+
+    fn statement(&self, event: &Event) -> Result<String> {
+        Ok(match *event {
+            Event::Assume(cond) => format!("assume {}", self.print(cond)?),
+            Event::Check(cond) => format!("check {}", self.print(cond)?),
+            Event::Enter(cond) => format!("given {}", self.print(cond)?),
+            Event::Leave => "end".to_owned(),
+            Event::Decide(index) => {
+                let decision = &self.decisions[index];
+                let label = decision.label.as_deref().map_or_else(String::new, |label| format!(", {label}"));
+                let note =
+                    one_line(&format!("{}{label}: {} by {}", decision.source, decision.outcome, decision.by));
+                format!("{} {}  # {note}", decision.policy, self.print(decision.question)?)
+            }
+        })
+    }
+}

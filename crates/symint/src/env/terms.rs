@@ -1,0 +1,175 @@
+//! Building, reading, evaluating and printing terms.
+
+use super::Env;
+use super::ask::Side;
+use crate::term::{Evaluator, Fault};
+use crate::{
+    Assignment, Cond, CondExpr, CondNode, Error, Float, FloatNode, Int, IntExpr, IntNode, IntOp, Num, Result,
+    Symbol, Term,
+};
+
+impl Env {
+    /// Stores an integer expression. Dividing by a known zero is an error.
+    #[inline(always)]
+    pub fn int(&mut self, expr: impl IntExpr) -> Result<Int> {
+        let before = self.terms.partial_applications();
+        let int = expr.build(self)?;
+        if int.as_constant().is_none() && self.terms.partial_applications() != before {
+            self.require_defined(int)?;
+        }
+        Ok(int)
+    }
+
+    /// Stores a condition. Dividing by a known zero is an error, unless a test before it prevents that.
+    #[inline(always)]
+    pub fn cond(&mut self, expr: impl CondExpr) -> Result<Cond> {
+        let before = self.terms.partial_applications();
+        let cond = expr.build(self)?;
+        if cond.as_constant().is_none() && self.terms.partial_applications() != before {
+            self.require_defined(cond)?;
+        }
+        Ok(cond)
+    }
+
+    /// The sum of `terms`, or 0.
+    #[inline]
+    pub fn sum(&mut self, terms: impl IntoIterator<Item = Int>) -> Result<Int> {
+        terms.into_iter().try_fold(Int::ZERO, |sum, term| self.terms.binary(IntOp::Add, sum, term))
+    }
+
+    /// The product of `factors`, or 1.
+    #[inline]
+    pub fn product(&mut self, factors: impl IntoIterator<Item = Int>) -> Result<Int> {
+        factors
+            .into_iter()
+            .try_fold(Int::ONE, |product, factor| self.terms.binary(IntOp::Mul, product, factor))
+    }
+
+    /// All of `conds`, joined by `and`.
+    #[inline]
+    pub fn all(&mut self, conds: impl IntoIterator<Item = Cond>) -> Result<Cond> {
+        conds.into_iter().try_fold(Cond::TRUE, |all, cond| self.terms.and(all, cond))
+    }
+
+    /// Any of `conds`, joined by `or`.
+    #[inline]
+    pub fn any(&mut self, conds: impl IntoIterator<Item = Cond>) -> Result<Cond> {
+        conds.into_iter().try_fold(Cond::FALSE, |any, cond| self.terms.or(any, cond))
+    }
+
+    /// The condition under which Python gives `term` a value: no zero divisor or negative exponent
+    /// is reached. The condition itself always has one.
+    pub fn definedness(&mut self, term: impl Into<Term>) -> Result<Cond> {
+        let term = self.own(term)?;
+        self.terms.defined(term)
+    }
+
+    /// Fails if the facts leave `term` a value at no assignment.
+    pub fn require_defined(&mut self, term: impl Into<Term>) -> Result<()> {
+        let term = term.into();
+        let defined = self.definedness(term)?;
+        if self.side(defined, true)? != Side::Impossible {
+            return Ok(());
+        }
+        let fault = self.theory.evaluator(&self.terms).value(term).err();
+        Err(self.fault_error(
+            fault.filter(|&fault| fault == Fault::NoValue).unwrap_or(Fault::DivisionByZero),
+            term,
+        ))
+    }
+
+    #[inline]
+    fn own<T: Into<Term>>(&self, term: T) -> Result<Term> {
+        let term = term.into();
+        self.terms.verify(term).map(|()| term)
+    }
+
+    /// The outermost operator of an integer.
+    #[inline]
+    pub fn int_node(&self, int: Int) -> Result<IntNode> {
+        self.own(int).map(|_| self.terms.int_node(int))
+    }
+
+    /// The outermost operator of a condition.
+    #[inline]
+    pub fn cond_node(&self, cond: Cond) -> Result<CondNode> {
+        self.own(cond).map(|_| self.terms.cond_node(cond))
+    }
+
+    /// The outermost operator of a float.
+    pub fn float_node(&self, float: Float) -> Result<FloatNode> {
+        self.own(float).map(|_| self.terms.float_node(float))
+    }
+
+    /// The symbols that `term` reads, in the order of declaration.
+    pub fn symbols_in(&self, term: impl Into<Term>) -> Result<Vec<Symbol>> {
+        Ok(self.terms.symbols_in(self.own(term)?).into_vec())
+    }
+
+    /// The operators and operands in `term` written out as a tree, up to `u32::MAX`.
+    pub fn tree_size(&self, term: impl Into<Term>) -> Result<u32> {
+        Ok(self.terms.traits(self.own(term)?).size)
+    }
+
+    /// The hint of each backed symbol.
+    pub fn hints(&self) -> Assignment {
+        self.symbols().filter_map(|info| Some((info.symbol, info.hint.clone()?))).collect()
+    }
+
+    /// The value of an integer at concrete values, as Python computes it.
+    pub fn evaluate(&self, int: Int, at: &Assignment) -> Result<Num> {
+        self.value_at(int.into(), at)
+    }
+
+    /// The value of a condition at concrete values, as Python computes it.
+    pub fn holds(&self, cond: Cond, at: &Assignment) -> Result<bool> {
+        self.value_at(cond.into(), at).map(|value| value.is_one())
+    }
+
+    fn value_at(&self, term: Term, at: &Assignment) -> Result<Num> {
+        let value = Evaluator::new(&self.terms, |symbol| at.get(symbol).cloned()).value(self.own(term)?);
+        value.map_err(|fault| self.fault_error(fault, term))
+    }
+
+    pub(super) fn fault_error(&self, fault: Fault, term: Term) -> Error {
+        match fault {
+            Fault::DivisionByZero => Error::DivisionByZero { term: self.terms.quote(term) },
+            Fault::NoValue => Error::NoValue { term: self.terms.quote(term) },
+            Fault::TooLarge => Error::INTEGER_TOO_LARGE,
+            Fault::Unassigned(symbol) => Error::Unassigned { name: self.symbol(symbol).name.to_string() },
+        }
+    }
+
+    /// `term` as plain Python, which the `.shape` language reads back.
+    pub fn print(&self, term: impl Into<Term>) -> Result<String> {
+        self.terms.print(self.own(term)?)
+    }
+
+    /// `term` as plain Python, with other names for the symbols.
+    pub fn print_with(&self, term: impl Into<Term>, names: &dyn Fn(Symbol) -> String) -> Result<String> {
+        self.terms.print_with(self.own(term)?, &|symbol, text| text.push_str(&names(symbol)))
+    }
+
+    /// An equal integer, multiplied out and with what the symbols' ranges make idle left out. It has
+    /// a value wherever `int` does.
+    pub fn normal_form(&mut self, int: Int) -> Result<Int> {
+        if int.as_constant().is_some() {
+            return Ok(int);
+        }
+        Ok(self.quotient(int, Int::ONE)?.unwrap_or(int))
+    }
+
+    /// A `q` with `dividend == divisor * q`, if the divisor divides the dividend as a polynomial.
+    /// Unlike `dividend // divisor`, it has a value where the divisor is zero.
+    pub fn quotient(&mut self, dividend: Int, divisor: Int) -> Result<Option<Int>> {
+        self.own(dividend)?;
+        self.own(divisor)?;
+        let parts = (&mut self.terms, &self.theory, &mut self.range_cache);
+        let quotient = self.prover.exact_quotient(parts, [dividend, divisor], self.budget)?;
+        if let Some(quotient) = quotient.filter(|_| self.is_tracking()) {
+            let identity = dividend.eq(divisor * quotient).build(self)?;
+            self.rely_on(identity);
+        }
+        Ok(quotient)
+    }
+}

@@ -1,0 +1,43 @@
+//! Counting a search's work.
+
+use crate::Num;
+use crate::limits::MAX_INTEGER_BITS;
+
+/// The steps that a search has left. A step is roughly one operation on one term.
+///
+/// Once it is spent, any function of the prover may return nonsense in order to stop early. Nothing
+/// is concluded from that: a refutation counts only with budget left, and a witness is evaluated.
+#[derive(Default)]
+pub(super) struct Budget {
+    left: u64,
+}
+
+impl Budget {
+    pub fn new(steps: u64) -> Budget {
+        Budget { left: steps }
+    }
+
+    /// Takes `steps`, and says whether any are left.
+    #[inline]
+    pub fn spend(&mut self, steps: usize) -> bool {
+        self.left = self.left.saturating_sub(steps as u64);
+        self.left > 0
+    }
+
+    /// Charges for a number that has outgrown a machine word, and stops at one past the limit.
+    #[inline]
+    pub fn weigh(&mut self, number: &Num) {
+        if number.to_i64().is_none() {
+            self.spend(match number {
+                _ if number.exceeds_bits(MAX_INTEGER_BITS) => usize::MAX,
+                _ if number.exceeds_bits(256) => 500,
+                _ => 20,
+            });
+        }
+    }
+
+    #[inline]
+    pub fn is_spent(&self) -> bool {
+        self.left == 0
+    }
+}

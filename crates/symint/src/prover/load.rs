@@ -1,0 +1,281 @@
+//! Translating terms into the prover's normal form.
+
+use rustc_hash::FxHashMap;
+
+use super::algebra::MAX_DEGREE;
+use super::context::Context;
+use super::formula::{Formula, Formulas};
+use super::poly::{Accumulator, Poly, Var};
+use crate::arith::{Congruence, Range};
+use crate::stack::deep;
+use crate::theory::Ranges;
+use crate::{Cond, CondNode, Int, IntNode, IntOp, Interval, Num, Relation, Symbol, Term};
+
+/// A product with more terms than this is left unexpanded, as an opaque variable.
+const MAX_EXPANSION: usize = 4096;
+
+/// What has been translated so far.
+#[derive(Default)]
+pub(super) struct Loaded {
+    /// Each symbol met, and the polynomial that stands for it.
+    pub symbols: Vec<(Symbol, Poly)>,
+    /// For each symbol of the environment, its place in `symbols` plus one, or 0.
+    places: Vec<u32>,
+    ints: FxHashMap<Int, Poly>,
+    conds: FxHashMap<Cond, Formula>,
+    /// Variables that stand for a term that the prover cannot read.
+    pub opaque: Vec<(Var, Term)>,
+}
+
+impl Loaded {
+    pub fn reset(&mut self) {
+        for (symbol, _) in self.symbols.drain(..) {
+            self.places[symbol.index()] = 0;
+        }
+        if self.ints.capacity() > 1024 || self.conds.capacity() > 1024 {
+            (self.ints, self.conds) = <_>::default();
+        }
+        self.ints.clear();
+        self.conds.clear();
+        self.opaque.clear();
+    }
+
+    #[inline]
+    pub fn place(&self, symbol: Symbol) -> Option<usize> {
+        (*self.places.get(symbol.index())? as usize).checked_sub(1)
+    }
+}
+
+pub(super) struct Loader<'a, 'r> {
+    pub ranges: &'a mut Ranges<'r>,
+    pub cx: &'a mut Context,
+    pub loaded: &'a mut Loaded,
+    /// Backed symbols are fixed at their hints.
+    pub at_hints: bool,
+    /// Each symbol is its own variable, so that the result can be written back as a term.
+    pub keeps_symbols: bool,
+}
+
+impl Loader<'_, '_> {
+    /// Asserts `cond`, or its negation. `false` if that is contradictory.
+    pub fn assert(&mut self, cond: Cond, value: bool) -> bool {
+        let formula = self.cond(cond);
+        self.cx.assert(formula.negated_if(!value))
+    }
+
+    pub fn symbol(&mut self, symbol: Symbol) -> Poly {
+        if let Some(place) = self.loaded.place(symbol) {
+            return self.loaded.symbols[place].1.clone();
+        }
+        let state = self.ranges.theory.symbol(symbol);
+        let poly = if self.at_hints && state.hinted {
+            Poly::constant(state.value.clone())
+        } else {
+            self.unknown(&state.range, &state.value, state.constraints.len() as u32 + 1)
+        };
+        if self.loaded.places.len() <= symbol.index() {
+            self.loaded.places.resize(symbol.index() + 1, 0);
+        }
+        self.loaded.symbols.push((symbol, poly.clone()));
+        self.loaded.places[symbol.index()] = self.loaded.symbols.len() as u32;
+        poly
+    }
+
+    /// A new unknown in `range`. Its congruence is built in, as `modulus * k + residue`.
+    fn unknown(&mut self, range: &Range, resting: &Num, stiffness: u32) -> Poly {
+        if let Some(value) = range.interval.as_point() {
+            return Poly::constant(value.clone());
+        }
+        let class = if self.keeps_symbols { Congruence::ANY } else { range.congruence };
+        let (modulus, residue) = (Num::from(class.modulus.max(1)), Num::from(class.residue));
+        let bounds = range.interval.shifted(&-&residue).unscaled(&modulus);
+        let var = self.cx.fresh(bounds, (resting - &residue).div_floor(&modulus), stiffness);
+        Poly::term(Some(var), modulus).shifted(&residue)
+    }
+
+    /// An unknown that stands for `term`: equal only to itself, and within its range.
+    fn opaque(&mut self, term: Term, range: &Interval) -> Poly {
+        for symbol in self.ranges.terms.symbols_in(term) {
+            self.symbol(symbol);
+        }
+        self.cx.budget.spend((self.ranges.terms.traits(term).size as usize).min(self.ranges.terms.len()));
+        let var = self.cx.fresh(range.clone(), Num::ZERO, 0);
+        self.loaded.opaque.push((var, term));
+        Poly::var(var)
+    }
+
+    pub fn int(&mut self, int: Int) -> Poly {
+        let node = match self.ranges.terms.int_node(int) {
+            IntNode::Const(value) => return Poly::constant(value),
+            IntNode::Symbol(symbol) => return self.symbol(symbol),
+            node => node,
+        };
+        // One operator on leaves is as quick to make again as to look up.
+        if self.ranges.terms.traits(int).size <= 3 && is_linear(&node) {
+            return self.int_node(int, node);
+        }
+        if let Some(poly) = self.loaded.ints.get(&int) {
+            self.cx.budget.spend(poly.terms.len());
+            return poly.clone();
+        }
+        if !self.cx.budget.spend(4) {
+            return Poly::default();
+        }
+        let fixed = self.ranges.int(int).interval.as_point().cloned().map(Poly::constant);
+        let poly = fixed.unwrap_or_else(|| deep(|| self.int_node(int, node)));
+        poly.parts().for_each(|(_, number)| self.cx.budget.weigh(number));
+        self.loaded.ints.insert(int, poly.clone());
+        poly
+    }
+
+    fn int_node(&mut self, int: Int, node: IntNode) -> Poly {
+        let known = match node {
+            IntNode::Const(_) | IntNode::Symbol(_) => Some(self.int(int)),
+            IntNode::Neg(a) => Some(self.int(a).negated()),
+            IntNode::Abs(a) => {
+                let a = self.int(a);
+                Some(self.cx.max(a.clone(), a.negated()))
+            }
+            IntNode::Binary(IntOp::Add | IntOp::Sub, ..) => Some(self.sum(int)),
+            IntNode::Binary(IntOp::BitAnd | IntOp::BitOr | IntOp::BitXor, ..) | IntNode::Round(..) => None,
+            IntNode::Binary(op, a, b) => self.binary(op, a, b),
+            IntNode::Select(cond, a, b) => Some(match self.cond(cond) {
+                Formula::TRUE => self.int(a),
+                Formula::FALSE => self.int(b),
+                cond => {
+                    let (a, b) = (self.int(a), self.int(b));
+                    self.cx.select(cond, a, b)
+                }
+            }),
+        };
+        known.unwrap_or_else(|| self.inexact_int(int))
+    }
+
+    /// A chain of additions, gathered in one pass so that a long sum takes linear time.
+    fn sum(&mut self, mut rest: Int) -> Poly {
+        let mut sum = Accumulator::default();
+        while let IntNode::Binary(op @ (IntOp::Add | IntOp::Sub), left, right) =
+            self.ranges.terms.int_node(rest)
+        {
+            sum.add(&self.int(right), if op == IntOp::Add { &Num::ONE } else { &Num::MINUS_ONE });
+            rest = left;
+            if !self.cx.budget.spend(1) {
+                return Poly::default();
+            }
+            if self.loaded.ints.contains_key(&rest) {
+                break;
+            }
+        }
+        sum.add(&self.int(rest), &Num::ONE);
+        sum.finish()
+    }
+
+    fn binary(&mut self, op: IntOp, a: Int, b: Int) -> Option<Poly> {
+        let (a, b) = (self.int(a), self.int(b));
+        match op {
+            IntOp::Mul => self.product(a, b),
+            IntOp::FloorDiv => Some(self.cx.div(a, b)),
+            IntOp::Mod => Some(self.cx.modulo(a, b)),
+            IntOp::Min => Some(self.cx.min(a, b)),
+            IntOp::Max => Some(self.cx.max(a, b)),
+            IntOp::Pow => {
+                let exponent = b.as_constant()?.to_i64().filter(|n| (0..=MAX_DEGREE as i64).contains(n))?;
+                (0..exponent).try_fold(Poly::constant(Num::ONE), |power, _| self.product(power, a.clone()))
+            }
+            IntOp::Add | IntOp::Sub | IntOp::BitAnd | IntOp::BitOr | IntOp::BitXor => None,
+        }
+    }
+
+    fn product(&mut self, a: Poly, b: Poly) -> Option<Poly> {
+        match (a.as_constant(), b.as_constant()) {
+            (Some(factor), _) => Some(b.scaled(factor)),
+            (_, Some(factor)) => Some(a.scaled(factor)),
+            _ => {
+                let (terms, longer) =
+                    (a.parts().count() * b.parts().count(), a.terms.len().max(b.terms.len()));
+                let fits = terms <= MAX_EXPANSION.max(longer + 1)
+                    && self.cx.degree(&a) + self.cx.degree(&b) <= MAX_DEGREE;
+                fits.then(|| self.cx.mul(&a, &b))
+            }
+        }
+    }
+
+    /// A term that is its exact form where that is valid, and opaque elsewhere.
+    fn inexact_int(&mut self, int: Int) -> Poly {
+        let (valid, exact) = match self.ranges.terms.exact_form(int) {
+            Some((valid, Term::Int(exact))) => (self.cond(valid), self.int(exact)),
+            _ => (Formula::FALSE, Poly::default()),
+        };
+        if valid == Formula::TRUE {
+            return exact;
+        }
+        let range = self.ranges.int(int).interval;
+        let opaque = self.opaque(int.into(), &range);
+        self.cx.select(valid, exact, opaque)
+    }
+
+    fn inexact_cond(&mut self, cond: Cond) -> Formula {
+        let (valid, exact) = match self.ranges.terms.exact_form(cond) {
+            Some((valid, Term::Cond(exact))) => (self.cond(valid), self.cond(exact)),
+            _ => (Formula::FALSE, Formula::FALSE),
+        };
+        if valid == Formula::TRUE {
+            return exact;
+        }
+        let flag = self.opaque(cond.into(), &Interval::between(Num::ZERO, Num::ONE));
+        let opaque = !self.cx.zero(flag);
+        let cases = [[valid, exact], [!valid, opaque]].map(|case| self.cx.all(Formulas::from_slice(&case)));
+        self.cx.any(Formulas::from_slice(&cases))
+    }
+
+    pub fn cond(&mut self, cond: Cond) -> Formula {
+        if let Some(value) = self.ranges.cond(cond) {
+            return value.into();
+        }
+        if let Some(&formula) = self.loaded.conds.get(&cond) {
+            return formula;
+        }
+        if !self.cx.budget.spend(4) {
+            return Formula::TRUE;
+        }
+        let formula = deep(|| match self.ranges.terms.cond_node(cond) {
+            CondNode::Const(value) => value.into(),
+            CondNode::Compare(relation, a, b) => self.compare(relation, a, b),
+            CondNode::CompareFloats(..) => self.inexact_cond(cond),
+            CondNode::Not(a) => !self.cond(a),
+            CondNode::And(a, b) => self.conjunction(a, b, false),
+            CondNode::Or(a, b) => !self.conjunction(a, b, true),
+        });
+        self.loaded.conds.insert(cond, formula);
+        formula
+    }
+
+    fn conjunction(&mut self, a: Cond, b: Cond, negate: bool) -> Formula {
+        let first = self.cond(a).negated_if(negate);
+        if first == Formula::FALSE {
+            return first;
+        }
+        let second = self.cond(b).negated_if(negate);
+        self.cx.all(Formulas::from_slice(&[first, second]))
+    }
+
+    fn compare(&mut self, relation: Relation, a: Int, b: Int) -> Formula {
+        let difference = self.int(a).minus(&self.int(b));
+        match relation {
+            Relation::Eq => self.cx.zero(difference),
+            Relation::Ne => !self.cx.zero(difference),
+            Relation::Ge => self.cx.nonnegative(difference),
+            Relation::Lt => !self.cx.nonnegative(difference),
+            Relation::Le => self.cx.nonnegative(difference.negated()),
+            Relation::Gt => !self.cx.nonnegative(difference.negated()),
+        }
+    }
+}
+
+fn is_linear(node: &IntNode) -> bool {
+    match node {
+        IntNode::Binary(IntOp::Mul, a, b) => a.as_constant().or(b.as_constant()).is_some(),
+        IntNode::Binary(op, ..) => matches!(op, IntOp::Add | IntOp::Sub),
+        _ => matches!(node, IntNode::Neg(_)),
+    }
+}

@@ -1,0 +1,114 @@
+//! The prover: finds an assignment that satisfies the facts and some goals, or shows there is none.
+//!
+//! A search starts from nothing but the theory and its goals, and numbers its variables in the order
+//! that it meets them, so neither names nor earlier questions can change its outcome.
+
+mod algebra;
+mod assert;
+mod budget;
+mod context;
+mod division;
+mod formula;
+mod linear;
+mod load;
+mod poly;
+mod products;
+mod relax;
+mod rewrite;
+mod search;
+mod split;
+mod unload;
+mod witness;
+
+pub(crate) use witness::random_member;
+
+use self::context::Context;
+use self::load::{Loaded, Loader};
+use self::poly::content;
+use self::relax::Relaxation;
+use self::search::Search;
+use crate::arith::{Congruence, Range};
+use crate::theory::Ranges;
+use crate::{Cond, Doubt, Num, Symbol};
+
+/// What to search for.
+#[derive(Default)]
+pub(crate) struct Query<'a> {
+    /// Conditions, each with the value that it must have.
+    pub goals: &'a [(Cond, bool)],
+    /// Hinted symbols must keep their hints.
+    pub at_hints: bool,
+    /// A value to give a symbol, if that can be done.
+    pub wish: Option<(Symbol, Num)>,
+}
+
+pub(crate) enum Outcome {
+    /// No assignment satisfies the facts and the goals.
+    Refuted,
+    /// One does: the stored assignment, with these changes.
+    Found(Vec<(Symbol, Num)>),
+    GaveUp(Doubt),
+}
+
+/// Working memory, kept between searches only to save allocations.
+#[derive(Default)]
+pub(crate) struct Prover {
+    cx: Context,
+    loaded: Loaded,
+    relaxation: Relaxation,
+}
+
+impl Prover {
+    fn start<'a, 'r>(&'a mut self, ranges: &'a mut Ranges<'r>, budget: u64) -> Loader<'a, 'r> {
+        self.cx.reset(budget);
+        self.loaded.reset();
+        Loader { ranges, cx: &mut self.cx, loaded: &mut self.loaded, at_hints: false, keeps_symbols: false }
+    }
+
+    pub fn search(&mut self, ranges: &mut Ranges<'_>, query: &Query<'_>, budget: u64) -> Outcome {
+        self.start(ranges, budget);
+        let Prover { cx, loaded, relaxation } = self;
+        let facts = Vec::new();
+        Search {
+            ranges,
+            query,
+            cx,
+            loaded,
+            relaxation,
+            facts,
+            value_splits: 0,
+            has_probed: false,
+            has_widened: false,
+            random: 0,
+        }
+        .run()
+    }
+
+    /// The range that `fact` gives each of its symbols, from their present ranges.
+    pub fn implied_ranges(
+        &mut self,
+        ranges: &mut Ranges<'_>,
+        fact: Cond,
+        budget: u64,
+    ) -> Vec<(Symbol, Range)> {
+        let mut loader = self.start(ranges, budget);
+        // Bounds and equalities are wanted on the symbols even if the fact is linear.
+        loader.cx.nonlinear = true;
+        if !loader.assert(fact, true) || !self.cx.simplify() {
+            return Vec::new();
+        }
+        let cx = &mut self.cx;
+        let implied = self.loaded.symbols.iter().map(|(symbol, poly)| {
+            let solved = cx.rewrite(poly.clone());
+            let found = Congruence::new([content(&solved.terms).to_i64()], solved.constant.to_i64());
+            let known = ranges.theory.symbol(*symbol).range.congruence;
+            let is_finer = found.modulus == 0 || (known.modulus != 0 && found.modulus % known.modulus == 0);
+            let interval = cx.range_of(poly).intersect(&cx.range_of(&solved));
+            (*symbol, Range::new(interval, if is_finer { found } else { known }))
+        });
+        let implied: Vec<_> = implied.collect();
+        let is_usable =
+            !self.cx.budget.is_spent() && implied.iter().all(|(_, range)| !range.interval.is_empty());
+        if is_usable { implied } else { Vec::new() }
+    }
+}

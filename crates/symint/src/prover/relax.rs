@@ -1,0 +1,201 @@
+//! The linear relaxation of a case, and the true values of atoms at its solution.
+
+use smallvec::SmallVec;
+
+use super::context::{Atom, Context};
+use super::formula::{Formula, Shape};
+use super::linear::{self, Row, System, Wish};
+use super::poly::{Poly, Var};
+use crate::stack::deep;
+use crate::{Interval, Num};
+
+/// The case's bounds, with each atom a variable that only its linear properties tie to its operands.
+#[derive(Default)]
+pub(super) struct Relaxation {
+    /// The variable in each column.
+    pub vars: Vec<Var>,
+    /// `poly ∈ interval`, over variables.
+    pub rows: Vec<(Poly, Interval)>,
+    /// The last solution, by column.
+    values: Vec<Num>,
+    wishes: Vec<Wish>,
+    /// The columns before this one have had their defining rows added.
+    defined: usize,
+}
+
+impl Relaxation {
+    pub fn build(&mut self, cx: &mut Context) {
+        cx.clocks.relaxation += 1;
+        self.vars.clear();
+        self.rows.clear();
+        self.defined = 0;
+        for var in cx.goals.bounded.clone() {
+            self.add_row(cx, cx.spelt_out(var), cx.state(var).bounds.clone());
+        }
+    }
+
+    pub fn add_row(&mut self, cx: &mut Context, poly: Poly, interval: Interval) {
+        poly.vars().for_each(|var| self.add_column(cx, var));
+        self.rows.push((poly, interval));
+    }
+
+    fn add_column(&mut self, cx: &mut Context, var: Var) {
+        let now = cx.clocks.relaxation;
+        if cx.state(var).column.get(now).is_none() {
+            cx.state_mut(var).column.set(now, self.vars.len() as Var);
+            self.vars.push(var);
+        }
+    }
+
+    fn define(&mut self, cx: &mut Context, var: Var) {
+        match cx.atom(var).clone() {
+            Atom::Product(factors) => factors.into_iter().for_each(|factor| self.add_column(cx, factor)),
+            // 0 <= a - d * (a // d) < d, for d > 0
+            Atom::Div(dividend, divisor) if cx.range_of(&divisor).is_positive() => {
+                if let Some(divisor) = divisor.as_constant() {
+                    let remainder = dividend.plus_scaled(&Poly::var(var), &-divisor);
+                    return self.add_row(cx, remainder, Interval::between(Num::ZERO, divisor - &Num::ONE));
+                }
+                let remainder = dividend.minus(&cx.mul(&divisor, &Poly::var(var)));
+                self.add_row(cx, divisor.minus(&remainder), Interval::at_least(Num::ONE));
+                self.add_row(cx, remainder, Interval::at_least(Num::ZERO));
+            }
+            // max(a, b) - a == max(0, b - a)
+            Atom::Max(a, b) => {
+                let lead = cx.range_of(&b.minus(&a));
+                for (operand, lead) in [(b, lead.negated()), (a, lead)] {
+                    self.add_row(
+                        cx,
+                        Poly::var(var).minus(&operand),
+                        lead.larger(&Interval::point(Num::ZERO)),
+                    );
+                }
+            }
+            Atom::Free(_) | Atom::Sum(_) | Atom::Div(..) | Atom::Select(..) => {}
+        }
+    }
+
+    /// Solves the relaxation, and makes the solution the context's model. `false` if there is none.
+    pub fn solve(&mut self, cx: &mut Context) -> bool {
+        while let Some(&var) = self.vars.get(self.defined).filter(|_| cx.budget.spend(2)) {
+            self.defined += 1;
+            if !cx.is_free(var) {
+                self.define(cx, var);
+            }
+        }
+        self.wishes.clear();
+        self.wishes.extend(
+            self.vars
+                .iter()
+                .map(|&var| cx.state(var))
+                .map(|state| Wish { value: state.resting.clone(), stiffness: state.stiffness }),
+        );
+        let bounds: Vec<_> = self.vars.iter().map(|&var| cx.range(var)).collect();
+        if bounds.iter().any(Interval::is_empty) {
+            return false;
+        }
+        let mut system = System { rows: Vec::with_capacity(self.rows.len() + 4), bounds };
+        for (poly, interval) in &self.rows {
+            let mut row = Row { terms: poly.clone().terms, bound: interval.shifted(&-&poly.constant) };
+            row.terms.iter_mut().for_each(|(var, _)| *var = cx.column(*var).unwrap_or_default());
+            row.terms.sort_unstable_by_key(|(column, _)| *column);
+            if !system.add(row, &mut cx.budget) {
+                return false;
+            }
+        }
+        if !linear::solve(system, &self.wishes, &mut self.values, &mut cx.budget) {
+            return false;
+        }
+        cx.clocks.model += 1;
+        for (&var, value) in self.vars.iter().zip(&self.values) {
+            if cx.is_free(var) && cx.state(var).replacement.is_none() {
+                cx.set_value(var, value.clone());
+            }
+        }
+        true
+    }
+
+    /// The value that the last solution gave `var`, which its operands need not bear out.
+    pub fn value(&self, cx: &Context, var: Var) -> Option<&Num> {
+        self.values.get(cx.column(var)? as usize)
+    }
+
+    pub fn value_of(&self, cx: &Context, poly: &Poly) -> Num {
+        poly.value(|var| self.value(cx, var).cloned().unwrap_or_default())
+    }
+}
+
+impl Context {
+    fn column(&self, var: Var) -> Option<Var> {
+        self.state(var).column.get(self.clocks.relaxation).copied()
+    }
+
+    /// Gives a free variable its value in the current model.
+    pub fn set_value(&mut self, var: Var, value: Num) {
+        let now = self.clocks.model;
+        self.state_mut(var).value.set(now, value);
+    }
+
+    /// The true value of `var`, given the model's free variables. Those it lacks stay at rest.
+    pub fn value(&mut self, var: Var) -> Num {
+        let state = self.state(var);
+        if let Some(value) = state.value.get(self.clocks.model) {
+            return value.clone();
+        }
+        if state.replacement.is_none() && self.is_free(var) {
+            return state.bounds.nearest(&state.resting);
+        }
+        self.budget.spend(2);
+        let value = deep(|| match self.state(var).replacement.as_deref().cloned() {
+            Some(replacement) => self.value_of(&replacement),
+            None => self.computed_value(var),
+        });
+        self.set_value(var, value.clone());
+        value
+    }
+
+    fn computed_value(&mut self, var: Var) -> Num {
+        let atom = self.atom(var).clone();
+        let selects_first = matches!(atom, Atom::Select(cond, ..) if self.holds(cond));
+        let value = atom.value(|operand| self.value(operand), || selects_first);
+        self.budget.spend(if value.is_some() { 0 } else { usize::MAX });
+        value.unwrap_or_default()
+    }
+
+    pub fn value_of(&mut self, poly: &Poly) -> Num {
+        poly.value(|var| self.value(var))
+    }
+
+    /// Whether a formula is true in the model.
+    pub fn holds(&mut self, formula: Formula) -> bool {
+        let (Some(index), now) = (formula.index(), self.clocks.model) else {
+            return formula == Formula::TRUE;
+        };
+        let value = self.shape_values[index].get(now).copied().unwrap_or_else(|| {
+            self.budget.spend(1);
+            let value = deep(|| match self.shapes[index].clone() {
+                Shape::Within(var, bound) => bound.contains(&self.value(var)),
+                Shape::All(parts) => parts.into_iter().all(|part| self.holds(part)),
+            });
+            self.shape_values[index].set(now, value);
+            value
+        });
+        value != formula.is_negated()
+    }
+
+    /// Whether the model's true values keep every bound.
+    pub fn model_keeps_bounds(&mut self) -> bool {
+        (0..self.goals.bounded.len()).all(|at| {
+            let var = self.goals.bounded[at];
+            let value = self.value(var);
+            self.state(var).bounds.contains(&value)
+        })
+    }
+
+    /// The clauses that are false in the model.
+    pub fn broken_clauses(&mut self) -> SmallVec<[Formula; 8]> {
+        let mut clauses = self.goals.clauses.clone();
+        clauses.retain(|clause| !self.holds(*clause));
+        clauses
+    }
+}

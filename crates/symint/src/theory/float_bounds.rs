@@ -1,0 +1,78 @@
+//! Bounds of float terms. Rounding to a float never reverses an order, so an operator applied in
+//! floats to the corners of its operands' bounds gives bounds of its result.
+
+use num_bigint::BigInt;
+use num_traits::{FromPrimitive, ToPrimitive};
+
+use super::Ranges;
+use crate::stack::deep;
+use crate::{Float, FloatNode, FloatOp, Int, Interval, Num, Relation, Rounding};
+
+/// The finite floats from `min` to `max`.
+#[derive(Clone, Copy)]
+pub(super) struct FloatBounds {
+    min: f64,
+    max: f64,
+}
+
+impl Ranges<'_> {
+    pub(super) fn float(&mut self, float: Float) -> FloatBounds {
+        let version = self.theory.version().ranges;
+        if let Some(&(_, bounds)) = self.cache.floats.get(&float).filter(|(found, _)| *found == version) {
+            return bounds;
+        }
+        let bounds = deep(|| match self.terms.float_node(float) {
+            FloatNode::Const(bits) => FloatBounds { min: f64::from_bits(bits), max: f64::from_bits(bits) },
+            FloatNode::FromInt(a) => self.enclose(a),
+            FloatNode::Ratio(a, b) => self.enclose(a).apply(FloatOp::Div, self.enclose(b)),
+            FloatNode::Binary(op, a, b) => self.float(a).apply(op, self.float(b)),
+        });
+        self.cache.floats.insert(float, (version, bounds));
+        bounds
+    }
+
+    /// Floats on either side of every value of an integer.
+    fn enclose(&mut self, int: Int) -> FloatBounds {
+        let interval = self.int(int).interval;
+        let outward = |bound: Option<Num>, step: fn(f64) -> f64| {
+            let value = bound?.to_big().to_f64()?;
+            Some(if value.abs() < 2f64.powi(53) { value } else { step(value) })
+        };
+        FloatBounds {
+            min: outward(interval.min, f64::next_down).unwrap_or(f64::NEG_INFINITY),
+            max: outward(interval.max, f64::next_up).unwrap_or(f64::INFINITY),
+        }
+    }
+}
+
+impl FloatBounds {
+    const ALL: FloatBounds = FloatBounds { min: f64::NEG_INFINITY, max: f64::INFINITY };
+
+    fn apply(self, op: FloatOp, other: FloatBounds) -> FloatBounds {
+        if op == FloatOp::Div && other.min <= 0.0 && 0.0 <= other.max {
+            return Self::ALL;
+        }
+        let mut hull = FloatBounds { min: f64::INFINITY, max: f64::NEG_INFINITY };
+        for (a, b) in
+            [(self.min, other.min), (self.min, other.max), (self.max, other.min), (self.max, other.max)]
+        {
+            // 0 * inf, inf / inf and inf - inf stand for values that the other corners enclose, or 0.
+            let corner = Some(op.apply(a, b)).filter(|value| !value.is_nan()).unwrap_or(0.0);
+            hull = FloatBounds { min: hull.min.min(corner), max: hull.max.max(corner) };
+        }
+        hull
+    }
+
+    pub(super) fn rounded(self, rounding: Rounding) -> Interval {
+        let bound = |value: f64| BigInt::from_f64(rounding.apply(value)).map(Num::from);
+        Interval { min: bound(self.min), max: bound(self.max) }
+    }
+
+    pub(super) fn compare(self, relation: Relation, other: FloatBounds) -> Option<bool> {
+        relation.over([
+            self.min < other.max,
+            self.min <= other.max && other.min <= self.max,
+            self.max > other.min,
+        ])
+    }
+}
