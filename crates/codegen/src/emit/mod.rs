@@ -1,0 +1,125 @@
+//! Guards and expressions as source text in other languages.
+//!
+//! A symbol's name is the user's text. It reaches the output only as an identifier made by
+//! [`identifier`], or escaped inside a string.
+
+mod cpp;
+mod python;
+mod smtlib;
+
+use stridewise_symint::{CheckKind, Cond, CondExpr, Env, Symbol, SymbolInfo, Term};
+
+use crate::{Error, Result};
+pub use smtlib::smtlib;
+
+/// A language to write functions in. The parameter for a symbol `s0` is `v_s0`.
+///
+/// ```
+/// use stridewise_codegen::Language;
+///
+/// let mut env = stridewise_symint::Env::new();
+/// let n = env.unbacked("n", 0..)?;
+/// let blocks = env.int((n + 7).floor_div(8))?;
+/// let code = Language::Python.expression(&env, "blocks", blocks)?;
+/// assert_eq!(code, "def blocks(v_n):\n    return (v_n + 7) // 8\n");
+/// # Ok::<(), stridewise_codegen::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    /// Python 3, whose integers never overflow.
+    Python,
+    /// C++17 for GCC or Clang, on `std::int64_t`. Nothing wraps and nothing is thrown: a check that
+    /// overflows or divides by zero fails, and such an expression gives `std::nullopt`.
+    Cpp,
+}
+
+/// A function that gives the text of the first of its conditions to fail.
+struct Checks<'a> {
+    name: &'a str,
+    parameters: Vec<Symbol>,
+    conditions: Vec<Cond>,
+}
+
+impl Language {
+    /// A function of the backed symbols, in the order of declaration, that checks their ranges and
+    /// the guards. It gives the text of the first that fails, or `None` or `nullptr`.
+    pub fn guards(self, env: &mut Env, name: &str) -> Result<String> {
+        let backed: Vec<_> = env.symbols().filter(|info| info.hint.is_some()).cloned().collect();
+        let mut conditions = Vec::new();
+        for SymbolInfo { value, range, .. } in backed.iter().cloned() {
+            conditions.extend(range.min.map(|min| value.ge(min).build(env)).transpose()?);
+            conditions.extend(range.max.map(|max| value.le(max).build(env)).transpose()?);
+        }
+        conditions.extend(recorded(env, CheckKind::Guard)?);
+        self.checks(
+            env,
+            &Checks { name, parameters: backed.iter().map(|info| info.symbol).collect(), conditions },
+        )
+    }
+
+    /// The same for the run-time asserts, as a function of every symbol.
+    pub fn asserts(self, env: &mut Env, name: &str) -> Result<String> {
+        let conditions = recorded(env, CheckKind::Assert)?;
+        self.checks(
+            env,
+            &Checks { name, parameters: env.symbols().map(|info| info.symbol).collect(), conditions },
+        )
+    }
+
+    /// A function of the symbols that `term` reads, in the order of declaration, that gives its value.
+    pub fn expression(self, env: &Env, name: &str, term: impl Into<Term>) -> Result<String> {
+        let term = term.into();
+        require_function_name(name)?;
+        let parameters = env.symbols_in(term)?;
+        match self {
+            Self::Python => python::expression(env, name, &parameters, term),
+            Self::Cpp => cpp::expression(env, name, &parameters, term),
+        }
+    }
+
+    fn checks(self, env: &Env, checks: &Checks) -> Result<String> {
+        require_function_name(checks.name)?;
+        match self {
+            Self::Python => python::checks(env, checks),
+            Self::Cpp => cpp::checks(env, checks),
+        }
+    }
+
+    /// What the functions need, to stand once above them: an import, or the checked arithmetic.
+    pub fn prelude(self) -> &'static str {
+        match self {
+            Self::Python => "import math\n",
+            Self::Cpp => include_str!("prelude.hpp"),
+        }
+    }
+}
+
+fn recorded(env: &mut Env, kind: CheckKind) -> Result<Vec<Cond>> {
+    Ok(env.checks()?.iter().filter(|check| check.kind == kind).map(|check| check.condition).collect())
+}
+
+fn require_function_name(name: &str) -> Result<()> {
+    let is_plain = name.starts_with(|c: char| c.is_ascii_alphabetic())
+        && name.chars().all(|c| c == '_' || c.is_ascii_alphanumeric());
+    if is_plain { Ok(()) } else { Err(Error::BadFunctionName { name: name.to_owned() }) }
+}
+
+/// `v_batch` for `batch`, and `v3_L_x_size_0` for a fourth symbol `L['x'].size()[0]`.
+/// The prefix keeps clear of every keyword and macro, and the number keeps respelt names apart.
+fn identifier(env: &Env, symbol: Symbol) -> String {
+    let name = &*env.symbol(symbol).name;
+    let words: Vec<_> =
+        name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    match words.join("_") {
+        plain if plain == name => format!("v_{plain}"),
+        respelt => format!("v{}_{respelt}", symbol.index()),
+    }
+}
+
+/// A string literal in which only harmless ASCII stands for itself.
+fn quoted(text: &str, escape: impl Fn(char) -> String) -> String {
+    let is_harmless = |c: char| matches!(c, ' '..='~') && !matches!(c, '"' | '\\' | '?');
+    let inside: String =
+        text.chars().map(|c| if is_harmless(c) { c.to_string() } else { escape(c) }).collect();
+    format!("\"{inside}\"")
+}
