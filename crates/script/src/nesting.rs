@@ -1,0 +1,31 @@
+//! Keeps recursion over expressions off the end of the stack, on a thread of any size.
+
+use crate::MAX_NESTING;
+use crate::error::{Error, Result};
+
+/// Levels between looks at the stack, and room for that many of the largest unoptimised frames.
+const LEVELS_PER_CHECK: u32 = 8;
+const RED_ZONE: usize = 256 << 10;
+const SEGMENT: usize = 4 << 20;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Nesting(u32);
+
+impl Nesting {
+    pub(crate) fn deeper(self) -> Result<Self> {
+        if self.0 as usize >= MAX_NESTING {
+            return Err(
+                Error::limit("levels of nesting", MAX_NESTING).hint("name the inner parts with `let`")
+            );
+        }
+        Ok(Self(self.0 + 1))
+    }
+
+    pub(crate) fn with_stack<T>(self, descend: impl FnOnce() -> T) -> T {
+        if self.0 % LEVELS_PER_CHECK == LEVELS_PER_CHECK - 1 {
+            stacker::maybe_grow(RED_ZONE, SEGMENT, descend)
+        } else {
+            descend()
+        }
+    }
+}

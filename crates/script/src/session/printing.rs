@@ -1,0 +1,101 @@
+//! `show`, `guards` and `emit`.
+
+use stridewise_codegen::{Language, smtlib};
+use stridewise_symint::{Check, Cond, Env, Int, Term};
+
+use crate::args::Arg;
+use crate::context::{Context, Exactness};
+use crate::error::{Error, Result};
+use crate::eval::{Evaluator, Line};
+use crate::syntax::{ExprId, Target};
+use crate::value::Value;
+use crate::{RecordedCheck, Reply, layouts};
+
+fn simplify(_: &mut Env, int: Int) -> Result<Int> {
+    Ok(int)
+}
+
+fn simplify_cond(_: &mut Env, cond: Cond) -> Result<Cond> {
+    Ok(cond)
+}
+
+pub(super) fn show(env: &mut Env, line: Line, id: ExprId) -> Result<Reply> {
+    let mut evaluator = Evaluator::new(env, line);
+    evaluator.cx.showing = true;
+    let value = evaluator.defined(id)?.value;
+    let text = print(&mut evaluator.cx, &value)?;
+    Ok(Reply::Value { text, exact: evaluator.cx.exactness <= Exactness::WhereItMatters })
+}
+
+fn print(cx: &mut Context, value: &Value) -> Result<String> {
+    Ok(match *value {
+        Value::Int(int) => print_int(cx.env, int)?,
+        Value::Cond(cond) => print_cond(cx.env, cond)?,
+        Value::Float(float) => cx.env.print(float)?,
+        Value::Tuple(ref items) => {
+            let items = items.iter().map(|item| print(cx, item)).collect::<Result<Vec<_>>>()?;
+            format!("({}{})", items.join(", "), if items.len() == 1 { "," } else { "" })
+        }
+        Value::Infinity { negative } => if negative { "-inf" } else { "inf" }.to_owned(),
+        Value::None => "None".to_owned(),
+        Value::Object(ref object) => layouts::show(cx, object, &mut print_int)?,
+        _ => return Err(Error::new(format!("cannot show {}", value.kind()))),
+    })
+}
+
+fn print_int(env: &mut Env, int: Int) -> Result<String> {
+    let simplest = simplify(env, int)?;
+    Ok(env.print(simplest)?)
+}
+
+fn print_cond(env: &mut Env, cond: Cond) -> Result<String> {
+    let simplest = simplify_cond(env, cond)?;
+    Ok(env.print(simplest)?)
+}
+
+/// A recorded check is among the facts, which would simplify it to `True`.
+pub(super) fn print_check(env: &mut Env, check: Cond) -> Result<String> {
+    env.without_facts(|env| print_cond(env, check))
+}
+
+pub(super) fn checks(env: &mut Env) -> Result<Reply> {
+    let summary = env.guard_summary()?.iter().map(ToString::to_string).collect();
+    let checks = env.checks()?;
+    let describe = |env: &mut Env, check: &Check| {
+        Ok(RecordedCheck {
+            kind: check.kind,
+            condition: print_cond(env, check.condition)?,
+            line: check.source.line(),
+            after: check.after.map(|symbol| env.symbol(symbol).name.to_string()),
+        })
+    };
+    let checks =
+        env.without_facts(|env| checks.iter().map(|check| describe(env, check)).collect::<Result<_>>())?;
+    Ok(Reply::Checks { checks, summary })
+}
+
+pub(super) fn emit(env: &mut Env, line: Line, target: Target, subject: Option<ExprId>) -> Result<Reply> {
+    let subject = subject.map(|id| Evaluator::new(env, line).defined(id)).transpose()?;
+    Ok(Reply::Code(match target {
+        Target::Script => env.to_script()?,
+        Target::Smtlib => smtlib(env, subject.map(|question| question.cond()).transpose()?)?,
+        Target::Functions(language) => {
+            let functions = match subject {
+                Some(subject) => expression(env, language, &subject)?,
+                None => [language.guards(env, "failed_guard")?, language.asserts(env, "failed_assert")?]
+                    .join("\n"),
+            };
+            format!("{}\n{functions}", language.prelude())
+        }
+    }))
+}
+
+fn expression(env: &mut Env, language: Language, subject: &Arg) -> Result<String> {
+    let term: Term = match subject.value {
+        Value::Int(int) => simplify(env, int)?.into(),
+        Value::Cond(cond) => simplify_cond(env, cond)?.into(),
+        Value::Float(float) => float.into(),
+        _ => return Err(subject.expected("an integer or a condition")),
+    };
+    Ok(language.expression(env, "evaluate", term)?)
+}

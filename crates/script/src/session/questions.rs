@@ -1,0 +1,115 @@
+//! `ask`, the three guards, `explain` and `bounds`.
+
+use std::borrow::Cow;
+
+use stridewise_symint::{Assignment, Cond, CondExpr, Env, Explanation, Policy};
+
+use super::printing::print_check;
+use crate::context::{Blame, Exactness};
+use crate::error::{Error, Result};
+use crate::eval::{Evaluator, Line};
+use crate::syntax::ExprId;
+use crate::{Explained, Reply, Witness};
+
+/// An evaluated condition, with what the engine would have seen had it built the condition itself.
+#[derive(Clone)]
+struct Question {
+    condition: Cond,
+    /// What was known while it was built.
+    premises: Cond,
+    /// The script's own words, for a question about layouts.
+    label: Option<String>,
+    exact: bool,
+}
+
+impl Question {
+    fn evaluate(evaluator: &mut Evaluator, line: Line, id: ExprId) -> Result<Self> {
+        let condition = evaluator.defined(id)?.cond()?;
+        let label = evaluator.cx.has_predicate.then(|| line.tree.span(id).of(line.text).to_owned());
+        Ok(Self { condition, premises: Cond::TRUE, label, exact: evaluator.cx.exactness == Exactness::Exact })
+    }
+}
+
+impl CondExpr for &Question {
+    fn build(self, env: &mut Env) -> stridewise_symint::Result<Cond> {
+        env.rely_on(self.premises);
+        Ok(self.condition)
+    }
+
+    fn label(&self) -> Option<Cow<'static, str>> {
+        self.label.clone().map(Cow::Owned)
+    }
+}
+
+pub(super) fn ask(env: &mut Env, line: Line, id: ExprId) -> Result<Reply> {
+    let question = Question::evaluate(&mut Evaluator::new(env, line), line, id)?;
+    Ok(Reply::Answer { answer: env.ask(&question)?, exact: question.exact })
+}
+
+pub(super) fn decide(env: &mut Env, line: Line, id: ExprId, policy: Policy) -> Result<Reply> {
+    let question = Question::evaluate(&mut Evaluator::new(env, line), line, id)?;
+    let decision =
+        env.decide(&question, policy).map_err(|error| Error::from(error).at(line.tree.span(id)))?;
+    let guard = decision.guard.map(|guard| print_check(env, guard)).transpose()?;
+    Ok(Reply::Decision { outcome: decision.outcome, by: decision.by, guard, exact: question.exact })
+}
+
+pub(super) fn bounds(env: &mut Env, line: Line, id: ExprId) -> Result<Reply> {
+    let mut evaluator = Evaluator::new(env, line);
+    let int = evaluator.int(id)?;
+    let exact = evaluator.cx.exactness == Exactness::Exact;
+    Ok(Reply::Bounds { range: env.bounds(int)?, exact })
+}
+
+pub(super) fn explain(env: &mut Env, line: Line, id: ExprId) -> Result<Reply> {
+    let (evaluated, premises) = env.tracking(|env| {
+        let mut evaluator = Evaluator::new(env, line);
+        evaluator.cx.blames = Some(Vec::new());
+        Question::evaluate(&mut evaluator, line, id).map(|question| (question, evaluator.cx.blames))
+    });
+    let (question, blames) = evaluated?;
+    let question = Question { premises, ..question };
+    let explanation = env.explain(&question)?;
+    let blame = blames.into_iter().flatten().rfind(|(predicate, _)| *predicate == question.condition);
+    let dimension = blame.and_then(|(_, blame)| dimension_at_fault(env, &explanation, &blame));
+    Ok(Reply::Explanation(Box::new(describe(env, &explanation, dimension, question.exact)?)))
+}
+
+fn dimension_at_fault(env: &mut Env, explanation: &Explanation, blame: &Blame) -> Option<usize> {
+    match explanation.answer.known() {
+        Some(true) => None,
+        Some(false) => env.sample(0).and_then(|anywhere| blame(env, &anywhere)),
+        None => blame(env, explanation.false_at.as_ref()?),
+    }
+}
+
+fn describe(
+    env: &Env,
+    explanation: &Explanation,
+    dimension: Option<usize>,
+    exact: bool,
+) -> Result<Explained> {
+    let witness = |assignment: &Assignment| -> Witness {
+        assignment
+            .iter()
+            .map(|(symbol, value)| (env.symbol(symbol).name.to_string(), value.clone()))
+            .collect()
+    };
+    let mut because: Vec<_> = explanation.because.iter().map(|fact| fact.source.line()).collect();
+    because.sort_unstable();
+    because.dedup();
+    let fixes =
+        explanation.fixes.iter().map(|fix| Ok((env.print(fix.check)?, fix.answer))).collect::<Result<_>>()?;
+    let mut text = explanation.render(env);
+    text.extend(dimension.map(|dimension| format!("\n  dimension {dimension} is at fault")));
+    Ok(Explained {
+        answer: explanation.answer,
+        exact,
+        because,
+        true_at: explanation.true_at.as_ref().map(witness),
+        false_at: explanation.false_at.as_ref().map(witness),
+        fixes,
+        dimension,
+        text,
+    })
+}

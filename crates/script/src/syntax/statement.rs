@@ -1,0 +1,145 @@
+//! The statements of the language.
+
+use stridewise_codegen::Language;
+use stridewise_symint::Policy;
+
+use super::lexer::Kind;
+use super::parser::Parser;
+use super::{ExprId, is_blank};
+use crate::error::{Error, Result, Span};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Statement {
+    Declare(Declaration),
+    Let(Span, ExprId),
+    Assume(ExprId),
+    Check(ExprId),
+    Ask(ExprId),
+    Decide(Policy, ExprId),
+    Given(ExprId),
+    End,
+    Show(ExprId),
+    Bounds(ExprId),
+    Explain(ExprId),
+    Guards,
+    Decisions,
+    Budget(ExprId),
+    Emit(Target, Option<ExprId>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Declaration {
+    pub(crate) name: Span,
+    pub(crate) hint: Option<ExprId>,
+    pub(crate) range: Option<(ExprId, ExprId)>,
+}
+
+/// The language that `emit` writes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Target {
+    Functions(Language),
+    Smtlib,
+    Script,
+}
+
+const TARGETS: [(&str, Target); 4] = [
+    ("python", Target::Functions(Language::Python)),
+    ("cpp", Target::Functions(Language::Cpp)),
+    ("smtlib", Target::Smtlib),
+    ("script", Target::Script),
+];
+
+const VERBS: &str = "case backed unbacked let assume check ask guard_or_false guard_or_true guard given end \
+                     show bounds explain guards decisions budget emit";
+
+/// The name on a `case` line. It is free text, so it is found without the lexer.
+pub(crate) fn case_name(line: &str) -> Option<&str> {
+    let rest = line.trim_start_matches(is_blank).strip_prefix("case")?;
+    let name = rest.split('#').next().unwrap_or_default();
+    name.chars().next().is_none_or(is_blank).then(|| name.trim_matches(is_blank))
+}
+
+impl Parser<'_> {
+    pub(super) fn statement(&mut self) -> Result<Option<Statement>> {
+        if self.peek().kind == Kind::End {
+            return Ok(None);
+        }
+        let verb = self.expect(Kind::Name, "a statement, such as `ask`")?;
+        Ok(Some(match verb.of(self.text) {
+            "ask" => Statement::Ask(self.expression()?),
+            "backed" => Statement::Declare(self.declaration(true)?),
+            "unbacked" => Statement::Declare(self.declaration(false)?),
+            "let" => self.binding()?,
+            "assume" => Statement::Assume(self.expression()?),
+            "check" => Statement::Check(self.expression()?),
+            "guard_or_false" => Statement::Decide(Policy::OrFalse, self.expression()?),
+            "guard_or_true" => Statement::Decide(Policy::OrTrue, self.expression()?),
+            "guard" => Statement::Decide(Policy::Strict, self.expression()?),
+            "given" => Statement::Given(self.expression()?),
+            "end" => Statement::End,
+            "show" => Statement::Show(self.expression()?),
+            "bounds" => Statement::Bounds(self.expression()?),
+            "explain" => Statement::Explain(self.expression()?),
+            "guards" => Statement::Guards,
+            "decisions" => Statement::Decisions,
+            "budget" => Statement::Budget(self.expression()?),
+            "emit" => self.emission()?,
+            other => return Err(self.unknown_verb(other).at(verb)),
+        }))
+    }
+
+    fn unknown_verb(&self, verb: &str) -> Error {
+        let error = Error::unknown("statement", verb, VERBS.split(' '));
+        if self.peek().kind == Kind::Assign {
+            return error.hint("write `let NAME = EXPR` to name a value");
+        }
+        error.or_hint(format!("a line starts with one of: {}", VERBS.replace(' ', ", ")))
+    }
+
+    fn declaration(&mut self, backed: bool) -> Result<Declaration> {
+        let start = self.peek();
+        if start.kind != Kind::Name {
+            return Err(self.unexpected("the symbol's name"));
+        }
+        self.postfixed()?;
+        let name = self.since(start.span);
+        let hint = match (backed, self.peek().kind == Kind::Assign) {
+            (true, true) => Some(self.hint()?),
+            (false, false) => None,
+            (true, false) => {
+                return Err(self.unexpected("`=`").hint("give an example value: `backed s0 = 8`"));
+            }
+            (false, true) => {
+                let error = Error::new("an unbacked symbol has no example value").at(self.peek().span);
+                return Err(error.hint("declare it with `backed`"));
+            }
+        };
+        let range = self.eat(Kind::In).then(|| {
+            self.eat_word("VR");
+            self.range()
+        });
+        Ok(Declaration { name, hint, range: range.transpose()? })
+    }
+
+    fn hint(&mut self) -> Result<ExprId> {
+        self.eat(Kind::Assign);
+        self.arithmetic()
+    }
+
+    fn binding(&mut self) -> Result<Statement> {
+        let name = self.expect(Kind::Name, "a name")?;
+        self.expect(Kind::Assign, "`=`")?;
+        Ok(Statement::Let(name, self.expression()?))
+    }
+
+    fn emission(&mut self) -> Result<Statement> {
+        let span = self.expect(Kind::Name, "`python`, `cpp`, `smtlib` or `script`")?;
+        let word = span.of(self.text);
+        let Some(&(_, target)) = TARGETS.iter().find(|(name, _)| *name == word) else {
+            let error = Error::unknown("language", word, TARGETS.map(|(name, _)| name));
+            return Err(error.or_hint("write `python`, `cpp`, `smtlib` or `script`").at(span));
+        };
+        let has_subject = self.peek().kind != Kind::End && !matches!(target, Target::Script);
+        Ok(Statement::Emit(target, has_subject.then(|| self.expression()).transpose()?))
+    }
+}
