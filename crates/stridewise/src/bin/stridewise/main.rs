@@ -1,0 +1,102 @@
+//! The `stridewise` command.
+
+mod input;
+mod output;
+
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use stridewise::script::{Runner, lines};
+
+use input::Input;
+use output::Output;
+
+/// Symbolic shape reasoning for tensor compilers.
+#[derive(Parser)]
+#[command(version, propagate_version = true)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run .shape scripts and print their answers
+    #[command(after_help = RUN_HELP)]
+    Run {
+        /// The scripts; `-` is standard input
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// Print one JSON object a line, for each statement that answers or fails
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+const RUN_HELP: &str = "\
+A script has one statement a line:
+
+  backed s0 = 8 in [2, inf]     a size with an example value
+  unbacked u0 in [0, inf]       a size that depends on data
+  check u0 % 4 == 0             a fact
+  let x = empty([u0, s0]).t()   a layout
+  ask x.is_contiguous()         true, false or unknown
+  explain x.is_contiguous()     why, and what would settle it
+
+After an error the run goes on at the next `case` line.
+The exit status is 0, or 1 if a statement failed, or 2 for a wrong call or an unreadable file.";
+
+/// The exit status: the worst thing that has happened.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Success = 0,
+    StatementFailed = 1,
+    Unusable = 2,
+}
+
+fn main() -> ExitCode {
+    let Command::Run { files, json } = Arguments::parse().command;
+    let mut output = Output::new(json, files.len() > 1);
+    let mut status = Status::Success;
+    let written = files.iter().try_for_each(|path| run(path, &mut output, &mut status));
+    match written.and_then(|()| output.flush()) {
+        // A reader such as `head` has seen all that it wants.
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => {}
+        Err(error) => {
+            status = Status::Unusable;
+            let _ = writeln!(io::stderr(), "error: cannot write the output: {error}");
+        }
+        Ok(()) => {}
+    }
+    ExitCode::from(status as u8)
+}
+
+/// Runs one script. Only a failure to write is returned: the other scripts may still be readable.
+fn run(path: &Path, output: &mut Output, status: &mut Status) -> io::Result<()> {
+    let mut input = Input::new(path);
+    let mut runner = Runner::new();
+    output.start_file(input.name());
+    loop {
+        // Someone at a terminal, or a program on a pipe, waits for the replies so far.
+        if input.may_block() {
+            output.flush()?;
+        }
+        let text = match input.next_line() {
+            Ok("") => return Ok(()),
+            Ok(text) => text,
+            Err(problem) => {
+                *status = Status::Unusable;
+                return output.unreadable(&problem, runner.line() + 1);
+            }
+        };
+        for line in lines(text) {
+            let Some(report) = runner.feed(line) else { continue };
+            if report.outcome.is_err() {
+                *status = Status::StatementFailed.max(*status);
+            }
+            output.report(&report, line, runner.session().case())?;
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! Symbolic shape reasoning for tensor compilers.
+//!
+//! Declare sizes in an [`Env`], state what is known, and ask. An [`Answer`] is known only if it
+//! holds at every assignment that satisfies the facts. Where code must branch anyway, the call
+//! site names its policy.
+//!
+//! ```
+//! use stridewise::{Answer::Known, Env};
+//!
+//! let mut env = Env::new();
+//! let batch = env.backed("batch", 8, 2..)?; // has an example value, 8
+//! let tokens = env.unbacked("tokens", 0..)?; // depends on data
+//! env.check(tokens.is_multiple_of(4))?;
+//!
+//! assert_eq!(env.ask((batch * tokens).is_multiple_of(2))?, Known(true));
+//! assert!(env.guard_or_false(batch.le(64))?); // true at the example, so it records a guard
+//! assert!(!env.guard_or_false(tokens.eq(0))?); // open, so it falls back
+//! # Ok::<(), stridewise::Error>(())
+//! ```
+//!
+//! # Features
+//!
+//! Integers, layouts and [`codegen`] are always there. With `default-features = false` they are all
+//! that is built.
+//!
+//! | feature | adds | main dependencies |
+//! | --- | --- | --- |
+//! | `simplify` | the simplifier | egg |
+//! | `script` | the `.shape` language, and `simplify` | |
+//! | `cli` (default) | the `stridewise` command, and `script` | clap, annotate-snippets |
+
+pub use stridewise_codegen as codegen;
+#[cfg(feature = "script")]
+pub use stridewise_script as script;
+pub use stridewise_symint::*;

@@ -1,0 +1,149 @@
+//! The checker against exact evaluation, and the binding of symbols from inputs.
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::RngSeed;
+use stridewise::codegen::{Checker, Error, Failure, Tensor};
+use stridewise::script::{condition, integer};
+use stridewise::{Check, CheckKind, Env, Int, Source};
+
+use crate::{assignment, symbols, traced};
+
+fn checker(env: &mut Env, inputs: &[&str]) -> Result<Checker, Error> {
+    let inputs: Vec<_> = inputs.iter().map(|input| integer(env, input).unwrap()).collect();
+    Checker::new(env, &inputs)
+}
+
+fn verdict(checker: &mut Checker, inputs: &[i64]) -> String {
+    checker.check(inputs).map_or_else(|failure| failure.to_string(), |()| "passes".to_owned())
+}
+
+#[test]
+fn the_first_failing_requirement_is_named() {
+    let mut env = traced("backed h = 64 in [2, 4096]\nbacked w = 4\nguard h % 16 == 0\nguard h * w < 1000");
+    let mut checker = checker(&mut env, &["h", "w", "3", "h"]).unwrap();
+    for (inputs, expected) in [
+        (&[32, 5, 3, 32][..], "passes"),
+        (&[0, 5, 3, 0], "`h in [2, 4096]` is false"),
+        (&[32, 5, 4, 32], "`inputs[2] == 3` is false"),
+        (&[32, 5, 3, 48], "`inputs[3] == h` is false"),
+        (&[33, 5, 3, 33], "`h % 16 == 0` is false"),
+        (&[32, 500, 3, 32], "`h * w < 1000` is false"),
+        // Wrapped, the product would be 0.
+        (&[32, 1 << 59, 3, 32], "`h * w < 1000` overflows 64 bits"),
+        (&[32, 5], "the inputs differ in number or in rank from those that were traced"),
+    ] {
+        assert_eq!(verdict(&mut checker, inputs), expected);
+    }
+    let Err(Failure::False(guard)) = checker.check(&[33, 5, 3, 33]) else { panic!("33 is odd") };
+    assert_eq!(guard.source.as_ref().map(Source::line), Some(3));
+}
+
+#[test]
+fn symbols_are_solved_for() {
+    let mut env = traced("backed s = 4\nbacked t = 3");
+    let s = env.lookup("s").unwrap();
+    for (inputs, values, solution) in [
+        (&["2 * s + 1"][..], &[9][..], Some(4)),
+        (&["2 * s + 1"], &[8], None),
+        (&["10 - 3 * -s"], &[-2], Some(-4)),
+        (&["s + s - 1"], &[9], Some(5)),
+        (&["s * t", "t"], &[12, 3], Some(4)),
+        (&["s * t", "t"], &[13, 3], None),
+        (&["s * t", "t", "s + t"], &[0, 0, 7], Some(7)),
+        (&["s // 2", "s"], &[3, 7], Some(7)),
+    ] {
+        let mut checker = checker(&mut env, inputs).unwrap();
+        assert_eq!(checker.check(values).is_ok(), solution.is_some(), "{inputs:?}");
+        assert_eq!(checker.value(s), solution, "{inputs:?}");
+    }
+}
+
+#[test]
+fn a_symbol_that_the_inputs_do_not_determine_is_an_error() {
+    let mut env = traced("backed s = 4\nbacked t = 3\nguard s > t");
+    assert_eq!(checker(&mut env, &["s"]).unwrap_err(), Error::Unbound { name: "t".into() });
+    assert_eq!(checker(&mut env, &["s // 2", "t"]).unwrap_err(), Error::Unbound { name: "s".into() });
+}
+
+#[test]
+fn tensors_are_checked_by_rank_size_stride_and_offset() {
+    let mut env = traced("backed n = 4 in [2, inf]");
+    let (n, eight) = (env.lookup("n").unwrap(), Int::from(8));
+    let traced = Tensor { sizes: &[eight, n], strides: &[n, Int::ONE], offset: Int::ZERO };
+    let mut checker = Checker::for_tensors(&mut env, &[traced]).unwrap();
+    let mut check = |sizes, strides, offset| {
+        checker.check_tensors(&[Tensor { sizes, strides, offset }]).map_err(|f| f.to_string())
+    };
+    assert_eq!(check(&[8, 5], &[5, 1], 0), Ok(()));
+    assert_eq!(check(&[8, 5], &[1, 8], 0).unwrap_err(), "`inputs[0].stride(0) == n` is false");
+    assert_eq!(check(&[8, 5], &[5, 1], 2).unwrap_err(), "`inputs[0].storage_offset() == 0` is false");
+    assert_eq!(check(&[8], &[5, 5, 1], 0).unwrap_err(), Failure::Signature.to_string());
+}
+
+fn integer_text() -> impl Strategy<Value = String> {
+    let leaves = vec!["a", "b", "c", "a", "b", "0", "1", "2", "3", "8", "(-1)", "(-4)"];
+    select(leaves).prop_map(str::to_owned).prop_recursive(3, 12, 3, |inner| {
+        let forms = vec![
+            "(X + Y)",
+            "(X - Y)",
+            "(X * Y)",
+            "(X // Y)",
+            "(X % Y)",
+            "min(X, Y)",
+            "max(X, Y)",
+            "abs(X)",
+            "(-X)",
+            "(X & Y)",
+            "(X | Y)",
+            "(X ^ Y)",
+            "(X ** 2)",
+            "(X if Y > Z else Z)",
+            "(X if Z != 0 and Y // Z > 0 else Y)",
+            "math.ceil(X / Y)",
+            "round(X * 0.5)",
+        ];
+        (select(forms), [inner.clone(), inner.clone(), inner])
+            .prop_map(|(form, [x, y, z])| form.replace('X', &x).replace('Y', &y).replace('Z', &z))
+    })
+}
+
+fn condition_text() -> impl Strategy<Value = String> {
+    let relation = select(vec!["==", "!=", "<", "<=", ">", ">="]);
+    let comparison =
+        (integer_text(), relation, integer_text()).prop_map(|(a, relation, b)| format!("{a} {relation} {b}"));
+    comparison.prop_recursive(3, 8, 2, |inner| {
+        (inner.clone(), select(vec!["and", "or", "and not", "or not"]), inner)
+            .prop_map(|(a, op, b)| format!("(({a}) {op} ({b}))"))
+    })
+}
+
+fn value() -> impl Strategy<Value = i64> {
+    prop_oneof![8 => -4..=9i64, 1 => select(vec![i64::MIN, i64::MAX, 1 << 32, -1 << 40])]
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 1500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn the_checker_agrees_with_exact_evaluation(
+        texts in [condition_text(), condition_text()],
+        points in prop::collection::vec([value(), value(), value()], 12),
+    ) {
+        let mut env = traced("backed a = 0\nbacked b = 0\nbacked c = 0");
+        let record = |condition| Check { kind: CheckKind::Guard, condition, source: Source::Line { file: None, line: 1 }, after: None, specializes: true };
+        let checks: Vec<_> = texts.iter().filter_map(|text| condition(&mut env, text).ok()).map(record).collect();
+        let inputs = symbols(&env);
+        let mut checker = Checker::with_checks(&mut env, &inputs, &checks).unwrap();
+        for point in points {
+            let values = assignment(&env, &point);
+            let exact = checks.iter().map(|check| env.holds(check.condition, &values).ok()).find(|holds| *holds != Some(true));
+            match checker.check(&point) {
+                Ok(()) => prop_assert_eq!(exact, None),
+                Err(Failure::False(_)) => prop_assert_eq!(exact, Some(Some(false))),
+                Err(Failure::NoValue(_)) => prop_assert_eq!(exact, Some(None)),
+                Err(_) => prop_assert!(point.iter().any(|value| value.unsigned_abs() > 9), "overflow at {:?}", point),
+            }
+        }
+    }
+}

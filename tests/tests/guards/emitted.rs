@@ -1,0 +1,214 @@
+//! Runs what is emitted, with `python3`, `c++` and `z3`.
+//!
+//! A test whose tool is not installed is skipped, unless `STRIDEWISE_REQUIRE_TOOLS` is set.
+
+use std::io::ErrorKind;
+use std::path::PathBuf;
+use std::process::Command;
+use std::{env, fs};
+
+use stridewise::codegen::{Error, Language, smtlib};
+use stridewise::script::{condition, integer};
+use stridewise::{CondExpr, Env, Int, Num};
+
+use crate::{assignment, symbols, traced};
+
+/// Each reads both `a` and `b`, and is Python as it stands.
+const EXPRESSIONS: &[&str] = &[
+    "a // b",
+    "a % b",
+    "-a // 4 + b % 8 - a // -3 + b % -3",
+    "a * b - abs(a) + min(a, b) * max(a, 2)",
+    "(a - b) ** 3",
+    "(a & b) + 3 * (a | b) + 5 * (a ^ b)",
+    "a >> 1 << abs(b % 3)",
+    "a // b if b != 0 and not (a < b or a == 3) else 7",
+    "int(b == 0 or a % b >= 1)",
+    "math.ceil(a / b) + math.floor(a * 0.3) + math.trunc(b / 2) + round(a / 2)",
+    "int(a / 2 < float(b) - 0.5)",
+    "int(a + b < 2 ** 63)",
+];
+
+const SMALL: [i64; 8] = [-7, -2, -1, 0, 1, 3, 5, 8];
+const LARGE: [i64; 3] = [i64::MIN, i64::MAX, 1 << 32];
+
+/// Names that would end a string or a comment, or collide, if they were pasted into code.
+const HOSTILE: &str = "backed L['*/ ??/ %s $ |); größe'].size()[0] = 8 in [2, 64]
+backed int = 3
+backed größe = 1
+backed grüße = 2
+unbacked c in [0, inf]
+guard L['*/ ??/ %s $ |); größe'].size()[0] % 4 == 0
+guard größe < grüße
+guard int * int < 100
+check c <= int";
+
+fn scratch_file(name: &str, text: &str) -> PathBuf {
+    let path = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(name);
+    fs::write(&path, text).unwrap();
+    path
+}
+
+/// The lines that a tool prints, or `None` if it is not installed.
+fn output(command: &mut Command) -> Option<Vec<String>> {
+    let output = match command.env("PYTHONUTF8", "1").output() {
+        Err(error)
+            if error.kind() == ErrorKind::NotFound && env::var_os("STRIDEWISE_REQUIRE_TOOLS").is_none() =>
+        {
+            eprintln!("skipped: {:?} is not installed", command.get_program());
+            return None;
+        }
+        output => output.unwrap(),
+    };
+    let text = String::from_utf8(output.stdout).unwrap();
+    assert!(output.status.success(), "{text}{}", String::from_utf8_lossy(&output.stderr));
+    Some(text.lines().map(str::to_owned).collect())
+}
+
+fn run_python(name: &str, code: &str) -> Option<Vec<String>> {
+    output(Command::new("python3").arg(scratch_file(name, &format!("{}{code}", Language::Python.prelude()))))
+}
+
+fn run_cpp(name: &str, functions: &str, main: &str) -> Option<Vec<String>> {
+    let code =
+        format!("{}#include <iostream>\n{functions}int main() {{\n{main}}}\n", Language::Cpp.prelude());
+    let source = scratch_file(name, &code);
+    let program = source.with_extension("out");
+    let flags = ["-std=c++17", "-Wall", "-Wextra", "-Werror", "-ftrapv", "-o"];
+    output(Command::new("c++").args(flags).arg(&program).arg(source))?;
+    output(&mut Command::new(program))
+}
+
+fn run_z3(name: &str, code: &str) -> Option<Vec<String>> {
+    output(Command::new("z3").arg(scratch_file(name, code)))
+}
+
+fn grid(values: &[i64]) -> Vec<[i64; 2]> {
+    values.iter().flat_map(|&a| values.iter().map(move |&b| [a, b])).collect()
+}
+
+fn table() -> (Env, Vec<Int>) {
+    let mut env = traced("unbacked a\nunbacked b");
+    let terms = EXPRESSIONS.iter().map(|text| integer(&mut env, text).unwrap()).collect();
+    (env, terms)
+}
+
+fn exact(env: &Env, term: Int, point: &[i64]) -> Option<Num> {
+    env.evaluate(term, &assignment(env, point)).ok()
+}
+
+fn spelt(value: Option<Num>) -> String {
+    value.map_or("none".to_owned(), |value| value.to_string())
+}
+
+#[test]
+fn python_gives_the_value_of_the_text_that_was_read() {
+    let ((env, terms), points) = (table(), grid(&[&SMALL[..], &LARGE].concat()));
+    let mut code = format!(
+        "def show(f):\n    for a, b in {points:?}:\n        try: print(f(a, b))\n        except ZeroDivisionError: print('none')\n"
+    );
+    let mut expected = Vec::new();
+    for (text, &term) in EXPRESSIONS.iter().zip(&terms) {
+        code += &format!(
+            "{}show(f)\nshow(lambda a, b: {text})\n",
+            Language::Python.expression(&env, "f", term).unwrap()
+        );
+        expected.extend(points.iter().chain(&points).map(|point| spelt(exact(&env, term, point))));
+    }
+    if let Some(printed) = run_python("expressions.py", &code) {
+        assert_eq!(printed, expected);
+    }
+}
+
+#[test]
+fn cpp_rounds_down_and_never_wraps() {
+    let ((env, terms), points) = (table(), grid(&[&SMALL[..], &LARGE].concat()));
+    let literal = |value: i64| if value == i64::MIN { "INT64_MIN".to_owned() } else { value.to_string() };
+    let list: Vec<_> = points.iter().map(|&[a, b]| format!("{{{}, {}}}", literal(a), literal(b))).collect();
+    let (mut functions, mut main) =
+        (String::new(), format!("const std::int64_t points[][2] = {{{}}};\n", list.join(", ")));
+    for (number, &term) in terms.iter().enumerate() {
+        functions += &Language::Cpp.expression(&env, &format!("f{number}"), term).unwrap();
+        main += &format!(
+            "for (auto& p : points) {{ if (auto v = f{number}(p[0], p[1])) std::cout << *v << '\\n'; else std::cout << \"none\\n\"; }}\n"
+        );
+    }
+    let Some(printed) = run_cpp("expressions.cpp", &functions, &main) else { return };
+    assert_eq!(printed.len(), terms.len() * points.len());
+    for ((text, &term), printed) in EXPRESSIONS.iter().zip(&terms).zip(printed.chunks(points.len())) {
+        for (point, printed) in points.iter().zip(printed) {
+            let overflowed = printed == "none" && point.iter().any(|value| LARGE.contains(value));
+            assert!(
+                overflowed || *printed == spelt(exact(&env, term, point)),
+                "{text} at {point:?} gave {printed}"
+            );
+        }
+    }
+}
+
+#[test]
+fn emitted_guards_name_the_failure_and_names_stay_text() {
+    let mut env = traced(HOSTILE);
+    let source = "L['*/ ??/ %s $ |); größe'].size()[0]";
+    let mut calls = vec![
+        ("guards(8, 3, 1, 2)", "passes".to_owned()),
+        ("guards(68, 3, 1, 2)", format!("{source} <= 64")),
+        ("guards(6, 3, 1, 2)", format!("{source} % 4 == 0")),
+        ("guards(8, 3, 2, 1)", "größe < grüße".to_owned()),
+        ("guards(8, 4294967296, 1, 2)", "int * int < 100".to_owned()),
+        ("asserts(8, 3, 1, 2, 3)", "passes".to_owned()),
+        ("asserts(8, 3, 1, 2, 4)", "c <= int".to_owned()),
+    ];
+    let expected: Vec<_> = calls.iter_mut().map(|(_, reply)| std::mem::take(reply)).collect();
+    let mut functions = |language: Language| {
+        language.guards(&mut env, "guards").unwrap() + &language.asserts(&mut env, "asserts").unwrap()
+    };
+    let python: String = calls.iter().map(|(call, _)| format!("print({call} or 'passes')\n")).collect();
+    let cpp: String = calls
+        .iter()
+        .map(|(call, _)| format!("std::cout << ({call} ? {call} : \"passes\") << '\\n';\n"))
+        .collect();
+    let printed = [
+        run_python("guards.py", &(functions(Language::Python) + &python)),
+        run_cpp("guards.cpp", &functions(Language::Cpp), &cpp),
+    ];
+    for printed in printed.into_iter().flatten() {
+        assert_eq!(printed, expected);
+    }
+    assert!(matches!(
+        Language::Python.guards(&mut env, "f(): pass\ndef g"),
+        Err(Error::BadFunctionName { .. })
+    ));
+}
+
+#[test]
+fn smtlib_gives_each_operator_pythons_value() {
+    let ((mut env, terms), mut code, mut questions) = (table(), String::new(), 0);
+    let [a, b] = symbols(&env)[..] else { panic!("two symbols") };
+    for point in grid(&[-7, 0, 5]).into_iter().chain([[3, -2], [-1, 8]]) {
+        let equations =
+            terms.iter().filter_map(|&term| Some(term.eq(exact(&env, term, &point)?))).collect::<Vec<_>>();
+        let equations: Vec<_> =
+            equations.into_iter().map(|equation| equation.build(&mut env).unwrap()).collect();
+        let question = env.all(equations).unwrap();
+        code += &env.given(a.eq(point[0]).and(b.eq(point[1])), |env| smtlib(env, Some(question))).unwrap();
+        code += "(reset)\n";
+        questions += 1;
+    }
+    if let Some(printed) = run_z3("expressions.smt2", &code) {
+        assert_eq!(printed, ["sat", "unsat"].repeat(questions));
+    }
+}
+
+#[test]
+fn smtlib_holds_the_ranges_and_facts() {
+    let (mut env, mut code) = (traced(HOSTILE), String::new());
+    for text in ["0 <= c < 10", "c == 1", "grüße == größe", "c // c == 1"] {
+        let question = condition(&mut env, text).unwrap();
+        code += &(smtlib(&mut env, Some(question)).unwrap() + "(reset)\n");
+    }
+    code += &smtlib(&mut env, None).unwrap();
+    if let Some(printed) = run_z3("facts.smt2", &code) {
+        assert_eq!(printed.join(" "), "sat unsat sat sat unsat sat sat unsat sat");
+    }
+}

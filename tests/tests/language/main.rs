@@ -1,0 +1,7 @@
+//! The `.shape` language, from text to replies.
+
+mod errors;
+mod limits;
+mod manual;
+mod meaning;
+mod replies;
