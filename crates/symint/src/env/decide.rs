@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::fmt::{self, Write};
 
-use super::Env;
 use super::learn::Hints;
 use super::replay::Event;
+use super::{Env, Explanation};
 use crate::{Cond, CondExpr, DataDependent, Error, Result, Source};
 
 /// What a call site does when neither the facts nor the hints settle its question.
@@ -78,52 +78,85 @@ impl Env {
     /// Decides a question under a policy, and logs the decision.
     #[track_caller]
     pub fn decide(&mut self, question: impl CondExpr, policy: Policy) -> Result<Decision> {
-        let (source, label) = (self.caller(), question.label());
+        let mut decision = self.fallback(question, policy)?;
+        if !self.settle(&mut decision)? && policy == Policy::Strict {
+            let defined = self.terms.defined(decision.question)?;
+            if self.hint_rule() == Hints::Binding && self.value_at_hints(defined) == Some(false) {
+                return Err(Error::DivisionByZero { term: self.terms.quote(decision.question) });
+            }
+            let explanation = self.explain(decision.question)?;
+            return Err(self.data_dependent(&decision, explanation));
+        }
+        Ok(self.log(decision))
+    }
+
+    /// Logs that the policy alone decided a question, for one that no single condition expresses.
+    /// Under [`Policy::Strict`] that is an error, which `explain` gives the reasons for.
+    #[track_caller]
+    pub fn fall_back(
+        &mut self,
+        question: impl CondExpr,
+        policy: Policy,
+        explain: impl FnOnce(&mut Env) -> Result<Explanation>,
+    ) -> Result<Decision> {
+        let decision = self.fallback(question, policy)?;
+        if policy == Policy::Strict {
+            let explanation = explain(self)?;
+            return Err(self.data_dependent(&decision, explanation));
+        }
+        Ok(self.log(decision))
+    }
+
+    #[track_caller]
+    fn fallback(&mut self, question: impl CondExpr, policy: Policy) -> Result<Decision> {
+        let (source, label, outcome) = (self.caller(), question.label(), policy == Policy::OrTrue);
         let question = question.build(self)?;
-        let (outcome, by, guard) = self.settle(question, policy, &source, label.as_deref())?;
-        let decision = Decision { source, question, label, given: self.path(), policy, outcome, by, guard };
+        Ok(Decision {
+            source,
+            question,
+            label,
+            given: self.path(),
+            policy,
+            outcome,
+            by: Basis::Fallback,
+            guard: None,
+        })
+    }
+
+    fn log(&mut self, decision: Decision) -> Decision {
         self.journal.push(Event::Decide(self.decisions.len()));
         self.decisions.push(decision.clone());
-        Ok(decision)
+        decision
     }
 
-    fn settle(
-        &mut self,
-        question: Cond,
-        policy: Policy,
-        source: &Source,
-        label: Option<&str>,
-    ) -> Result<(bool, Basis, Option<Cond>)> {
+    /// Replaces a fallback by what the facts or the hints say. `false` if they say nothing.
+    fn settle(&mut self, decision: &mut Decision) -> Result<bool> {
+        let question = decision.question;
         if let Some(value) = self.ask(question)?.known() {
-            return Ok((value, Basis::Proof, None));
+            (decision.outcome, decision.by) = (value, Basis::Proof);
+            return Ok(true);
         }
-        if self.hint_rule() != Hints::Ignored
-            && let Some((value, guard)) = self.untracked(|env| env.sufficient_guard(question))?
-        {
-            let check = self.make_check(guard, source.clone(), true)?;
-            let is_new = self.learn(guard, source.clone(), Hints::Preferred)?;
-            let premise = self.terms.with_value(question, value)?;
-            self.rely_on(premise);
-            if !is_new {
-                return Ok((value, Basis::Proof, None));
-            }
+        if self.hint_rule() == Hints::Ignored {
+            return Ok(false);
+        }
+        let Some((value, guard)) = self.untracked(|env| env.sufficient_guard(question))? else {
+            return Ok(false);
+        };
+        let check = self.make_check(guard, decision.source.clone(), true)?;
+        let premise = self.terms.with_value(question, value)?;
+        (decision.outcome, decision.by) = (value, Basis::Proof);
+        if self.learn(guard, decision.source.clone(), Hints::Preferred)? {
             self.record(check);
-            return Ok((value, Basis::Guard, Some(guard)));
+            (decision.by, decision.guard) = (Basis::Guard, Some(guard));
         }
-        match policy {
-            Policy::Strict => Err(self.data_dependent(question, label)?),
-            _ => Ok((policy == Policy::OrTrue, Basis::Fallback, None)),
-        }
+        self.rely_on(premise);
+        Ok(true)
     }
 
-    fn data_dependent(&mut self, question: Cond, label: Option<&str>) -> Result<Error> {
+    fn data_dependent(&self, decision: &Decision, explanation: Explanation) -> Error {
         /// The most symbols whose origin is listed.
         const MAX_LISTED: usize = 16;
-        let defined = self.terms.defined(question)?;
-        if self.hint_rule() == Hints::Binding && self.value_at_hints(defined) == Some(false) {
-            return Ok(Error::DivisionByZero { term: self.terms.quote(question) });
-        }
-        let explanation = self.explain(question)?;
+        let (question, label) = (decision.question, decision.label.as_deref());
         let mut message =
             format!("cannot guard on `{}`: it depends on data\n", self.describe(question, label));
         message.push_str(&explanation.render(self));
@@ -132,7 +165,7 @@ impl Env {
             let kind = if info.hint.is_some() { "backed" } else { "unbacked" };
             let _ = write!(message, "\n{} is {kind}, from {}", info.name, info.source);
         }
-        Ok(Error::DataDependent(Box::new(DataDependent { message, explanation })))
+        Error::DataDependent(Box::new(DataDependent { message, explanation }))
     }
 
     fn describe(&self, question: Cond, label: Option<&str>) -> String {

@@ -31,7 +31,7 @@ use crate::limits::DEFAULT_BUDGET;
 use crate::prover::Prover;
 use crate::term::{Terms, TermsMark, fresh_tag};
 use crate::theory::{RangeCache, Ranges, Theory};
-use crate::{Cond, Fact, Int, Interval, Num, Result, Source, Symbol, SymbolInfo};
+use crate::{Fact, Int, Interval, Num, Result, Source, Symbol, SymbolInfo};
 
 /// Symbols, what is known about them, and what has been decided and recorded so far.
 ///

@@ -29,9 +29,32 @@ fn each_basis_is_logged() -> Result<()> {
     env.check(u0.le(4))?;
     env.guard(u0.lt(s0))?;
     env.given(u0.gt(0), |env| env.guard(s0.is_multiple_of(4)))?;
-    assert_snapshot!(env.decision_log(), @"");
-    assert_snapshot!(checks(&mut env)?, @"");
-    assert_snapshot!(env.to_script()?, @"");
+    assert_snapshot!(env.decision_log(), @r"
+    line 1: guard_or_false(s0 == 1 and u0 == 1) = false by guard s0 != 1
+    line 1: guard_or_false(s0 >= 2) = true by proof
+    line 1: guard_or_false(u0 == 1) = false by fallback
+    line 1: guard_or_true(is one: u0 == 1) = true by fallback
+    line 1: guard(u0 < s0) = true by guard s0 >= 5
+    line 1: guard(s0 % 4 == 0) = true by guard s0 % 4 == 0, given u0 > 0
+    ");
+    assert_snapshot!(checks(&mut env)?, @r"
+    guard s0 >= 5
+    assert u0 <= 4
+    assert u0 <= 0 or s0 % 4 == 0
+    ");
+    assert_snapshot!(env.to_script()?, @r"
+    backed s0 = 8 in [1, inf]
+    unbacked u0 in [0, inf]
+    guard_or_false s0 == 1 and u0 == 1  # line 1: false by guard
+    guard_or_false s0 >= 2  # line 1: true by proof
+    guard_or_false u0 == 1  # line 1: false by fallback
+    guard_or_true u0 == 1  # line 1, is one: true by fallback
+    check u0 <= 4
+    guard u0 < s0  # line 1: true by guard
+    given u0 > 0
+      guard s0 % 4 == 0  # line 1: true by guard
+    end
+    ");
     Ok(())
 }
 
@@ -43,7 +66,10 @@ fn implied_guards_are_left_out_and_summarised() -> Result<()> {
     env.guard(h.floor_div(8).gt(1))?;
     env.guard(h.is_multiple_of(16))?;
     env.guard(h.floor_div(16).ne(1))?;
-    assert_snapshot!(checks(&mut env)?, @"");
+    assert_snapshot!(checks(&mut env)?, @r"
+    guard h % 16 == 0
+    guard h // 16 != 1
+    ");
     assert_eq!(env.guard_summary()?[0].to_string(), "h in [32, inf], h % 16 == 0");
     Ok(())
 }
@@ -64,11 +90,35 @@ fn the_strict_guard_explains_itself() -> Result<()> {
     let (u0, u1) = (env.unbacked("u0", 0..)?, env.unbacked("u1", 0..)?);
     let error = env.guard(u0.floor_div(32).gt(1)).unwrap_err();
     assert!(matches!(error, Error::DataDependent(_)) && env.decisions().is_empty());
-    assert_snapshot!(error, @"");
-    assert_snapshot!(env.explain((u0.floor_div(8) * 8).eq(u0))?.render(&env), @"");
-    assert_snapshot!(env.explain((u0 * u1).gt(0))?.render(&env), @"");
+    assert_snapshot!(error, @r"
+    cannot guard on `u0 // 32 > 1`: it depends on data
+    unknown: open
+      true at u0 = 64
+      false at u0 = 2
+      `check u0 >= 64` makes it true
+      `check u0 <= 63` makes it false
+    u0 is unbacked, from line 1
+    ");
+    assert_snapshot!(env.explain((u0.floor_div(8) * 8).eq(u0))?.render(&env), @r"
+    unknown: open
+      true at u0 = 0
+      false at u0 = 2
+      `check u0 % 8 == 0` makes it true
+      `check u0 % 4 == 2` makes it false
+    ");
+    assert_snapshot!(env.explain((u0 * u1).gt(0))?.render(&env), @r"
+    unknown: open
+      true at u0 = 2, u1 = 2
+      false at u0 = 0, u1 = 2
+      `check u0 >= 1 and u1 >= 1` makes it true
+      `check u0 * u1 <= 0` makes it false
+    ");
     env.check(u1.le(100))?;
     env.check(u0.lt(u1))?;
-    assert_snapshot!(env.explain(u1.ne(0))?.render(&env), @"");
+    assert_snapshot!(env.explain(u1.ne(0))?.render(&env), @r"
+    true because
+      u0 >= 0  (line 1)
+      u0 < u1  (line 1)
+    ");
     Ok(())
 }
