@@ -1,0 +1,187 @@
+//! The one output layout that stands for all the cases of an operator that orders dimensions.
+
+use stridewise_symint::{self as symint, Cond, CondExpr, Env, Int};
+
+use super::sort::{first_input_decides, sort};
+use super::{Case, Cases, Domain, Search};
+use crate::format::{Order, Packing};
+use crate::layout::{Eager, Fidelity};
+use crate::operator::Operator;
+use crate::terms::{is_empty, known};
+use crate::{Layout, MemoryFormat, Result, StridePolicy};
+
+/// How eager lays out an operator's output in one case.
+#[derive(Clone, PartialEq)]
+pub(crate) enum Outcome {
+    Packed(Packing),
+    /// With the strides of the first input, which is dense.
+    LikeInput,
+}
+
+/// One case of an operator's output.
+struct Output {
+    /// `None` if it rests on strides of size-1 dimensions, and eager's are not known.
+    outcome: Option<Outcome>,
+    /// The dimensions, innermost first. Only the order of those that are `live` means anything.
+    order: Order,
+    /// For each dimension, whether its size is other than 1.
+    live: Vec<bool>,
+}
+
+/// Gives eager's outcome in a case, and whether the strides that it read are known to be eager's.
+type Rule<'a> = &'a dyn Fn(&mut Case) -> symint::Result<(Outcome, bool)>;
+
+/// An operator's output, yet to be laid out.
+struct Request<'a> {
+    sizes: &'a [Int],
+    inputs: &'a [&'a Layout],
+    rule: Rule<'a>,
+}
+
+/// The layout of an output of `sizes`. It is exact if one order of dimensions serves every case.
+pub(crate) fn ordered_output(
+    op: &mut Operator,
+    sizes: &[Int],
+    inputs: &[&Layout],
+    policy: StridePolicy,
+    rule: Rule,
+) -> Result<Layout> {
+    let request = Request { sizes, inputs, rule };
+    if let Some((outcome, true)) = Cases::settled(op.env, Domain::EVERYWHERE, rule)? {
+        return request.lay_out(op, &outcome);
+    }
+    let empty = is_empty(op.env, sizes)?;
+    let surely_empty = known(op.env, empty)?;
+    let mut output = match surely_empty {
+        Some(true) => op.allocate(sizes, MemoryFormat::Contiguous)?,
+        _ => request.with_elements(op, policy)?,
+    };
+    if output.is_exact() && surely_empty != Some(false) {
+        let if_empty = match Cases::settled(op.env, Domain::Where(empty), rule)? {
+            Some((outcome, true)) => request.lay_out(op, &outcome)?.eager,
+            _ => Eager { valid: Cond::FALSE, ..output.eager.clone() },
+        };
+        output.eager.overlay(op.env, empty, &if_empty)?;
+    }
+    Ok(output)
+}
+
+impl Request<'_> {
+    fn lay_out(&self, op: &mut Operator, outcome: &Outcome) -> Result<Layout> {
+        let Outcome::Packed(packing) = outcome else {
+            let first = self.inputs[0];
+            let eager = Eager { offset: Int::ZERO, ..first.eager.clone() };
+            return Ok(Layout { eager, ..Layout::new(self.sizes.into(), first.strides.clone()) });
+        };
+        op.pack(self.sizes, packing)
+    }
+
+    fn with_elements(&self, op: &mut Operator, policy: StridePolicy) -> Result<Layout> {
+        let (mut cases, mut order) = self.explore(op.env, Search::BRIEF)?;
+        let usual = &cases.found[0].1.order;
+        if order.is_none() && first_input_decides(op.env, self.sizes, self.inputs, usual)? {
+            order = Some(usual.clone());
+        } else if cases.cut_short {
+            (cases, order) = self.explore(op.env, Search::THOROUGH)?;
+        }
+        if order.is_none() && policy == StridePolicy::Guarded {
+            let hinted = self.explore(op.env, Search::HINTED)?;
+            if hinted.1.is_some() && op.guard(hinted.0.read_from_hints)? {
+                (cases, order) = hinted;
+            }
+        }
+        let usual = &cases.found[0].1;
+        let clamped = !matches!(usual.outcome, Some(Outcome::Packed(Packing { clamped: false, .. })));
+        let Some(order) = order else {
+            let fallback = op.pack(self.sizes, &Packing { order: usual.order.clone(), clamped })?;
+            return Ok(fallback.exact_if(false, Fidelity::Sizes));
+        };
+        let mut output = op.pack(self.sizes, &Packing { order, clamped })?;
+        self.add_eager_strides(op, &mut output.eager, &cases)?;
+        Ok(output)
+    }
+
+    /// The cases, and an order that agrees with each on its live dimensions, if there is one.
+    fn explore(&self, env: &mut Env, search: Search) -> symint::Result<(Cases<Output>, Option<Order>)> {
+        let mut precedence = Precedence(vec![0; self.sizes.len()]);
+        let domain = Domain::WithElements(self.sizes);
+        let cases = Cases::explore(
+            env,
+            domain,
+            search,
+            |case| self.output_in(case),
+            |output| precedence.add(output),
+        )?;
+        let order = precedence.order_near(&cases.found[0].1.order).filter(|_| cases.complete);
+        Ok((cases, order))
+    }
+
+    fn output_in(&self, case: &mut Case) -> symint::Result<Output> {
+        // Splitting on the sizes first settles nearly every later test, and keeps each condition linear.
+        let live =
+            self.sizes.iter().map(|size| case.holds(size.ge(2), true)).collect::<symint::Result<Vec<_>>>()?;
+        for size in
+            self.inputs.iter().flat_map(|input| input.sizes()).filter(|size| !self.sizes.contains(size))
+        {
+            case.holds(size.ge(2), true)?;
+        }
+        let (outcome, reliable) = (self.rule)(case)?;
+        let order = match &outcome {
+            Outcome::Packed(packing) => packing.order.clone(),
+            Outcome::LikeInput => {
+                let (moving, idle): (Order, Order) = (0..live.len()).rev().partition(|&dim| live[dim]);
+                let mut order =
+                    sort(case, moving, self.sizes, std::slice::from_ref(&self.inputs[0].strides))?;
+                order.extend(idle);
+                order
+            }
+        };
+        Ok(Output { outcome: reliable.then_some(outcome), order, live })
+    }
+
+    /// Makes each of eager's strides a choice among the cases.
+    fn add_eager_strides(&self, op: &mut Operator, eager: &mut Eager, cases: &Cases<Output>) -> Result<()> {
+        let mut groups: Vec<(Cond, &Outcome)> = Vec::new();
+        for (condition, output) in &cases.found {
+            let Some(outcome) = &output.outcome else { continue };
+            match groups.iter_mut().find(|(_, seen)| *seen == outcome) {
+                Some((grouped, _)) => *grouped = grouped.or(*condition).build(op.env)?,
+                None => groups.push((*condition, outcome)),
+            }
+        }
+        if cases.complete && cases.found.iter().all(|(_, output)| output.outcome.is_some()) {
+            groups[0].0 = Cond::TRUE;
+        }
+        eager.valid = Cond::FALSE;
+        for (condition, outcome) in groups {
+            let in_group = self.lay_out(op, outcome)?.eager;
+            eager.overlay(op.env, condition, &in_group)?;
+        }
+        Ok(())
+    }
+}
+
+/// For each dimension, the set of those that some case puts inside it.
+struct Precedence(Vec<u64>);
+
+impl Precedence {
+    /// Adds the order of one case. False if no order can then serve them all.
+    fn add(&mut self, output: &Output) -> bool {
+        let mut seen = 0_u64;
+        for &dim in output.order.iter().filter(|&&dim| output.live[dim]) {
+            self.0[dim] |= seen;
+            seen |= 1 << dim;
+        }
+        (output.outcome.is_some() || seen.count_ones() <= 1) && self.order_near(&output.order).is_some()
+    }
+
+    fn order_near(&self, preferred: &[usize]) -> Option<Order> {
+        let (mut rest, mut order, mut placed) = (Order::from(preferred), Order::new(), 0_u64);
+        while !rest.is_empty() {
+            let dim = rest.remove(rest.iter().position(|&dim| self.0[dim] & !placed == 0)?);
+            order.push(dim);
+            placed |= 1 << dim;
+        }
+        Some(order)
+    }
+}

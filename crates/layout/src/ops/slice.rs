@@ -1,0 +1,160 @@
+//! Views of part of a tensor.
+
+use stridewise_symint::{CondExpr, Env, Int, IntExpr};
+
+use crate::layout::Axis;
+use crate::operator::{Operator, derive};
+use crate::terms::{greatest, known, least, pick, text};
+use crate::{Layout, Problem, Result};
+
+/// One item between the brackets of `x[...]`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Index {
+    /// An integer, which drops its dimension.
+    At(Int),
+    /// `start:stop:step`
+    Slice {
+        /// The first index, or 0.
+        start: Option<Int>,
+        /// The index to stop before, or the size.
+        stop: Option<Int>,
+        /// The step, or 1.
+        step: Option<Int>,
+    },
+    /// `None`, which adds a dimension of size 1.
+    NewAxis,
+    /// `...`, which skips the dimensions that no other item takes.
+    Ellipsis,
+}
+
+impl Layout {
+    /// `start:stop:step` along `dim`. Bounds may be negative or out of range, as in Python.
+    #[track_caller]
+    pub fn slice(
+        &self,
+        env: &mut Env,
+        dim: i64,
+        start: Option<Int>,
+        stop: Option<Int>,
+        step: Option<Int>,
+    ) -> Result<Self> {
+        derive(env, "slice", &[self], |op| self.sliced(op, op.dim(dim, self.rank())?, [start, stop, step]))
+    }
+
+    /// The elements at `index` along `dim`, without that dimension.
+    #[track_caller]
+    pub fn select(&self, env: &mut Env, dim: i64, index: impl Into<Int>) -> Result<Self> {
+        derive(env, "select", &[self], |op| self.selected(op, op.dim(dim, self.rank())?, index.into()))
+    }
+
+    /// `x[...]`
+    #[track_caller]
+    pub fn index(&self, env: &mut Env, indices: &[Index]) -> Result<Self> {
+        derive(env, "index", &[self], |op| {
+            let taken =
+                indices.iter().filter(|index| matches!(index, Index::At(_) | Index::Slice { .. })).count();
+            let Some(skipped) = self.rank().checked_sub(taken) else {
+                return Err(op.mismatch(format!("{taken} indices are too many for rank {}", self.rank())));
+            };
+            let (mut view, mut dim) = (self.with_axes(self.axes()), 0);
+            for index in indices {
+                (view, dim) = match *index {
+                    Index::At(index) => (view.selected(op, op.dim(dim, view.rank())?, index)?, dim),
+                    Index::Slice { start, stop, step } => {
+                        (view.sliced(op, op.dim(dim, view.rank())?, [start, stop, step])?, dim + 1)
+                    }
+                    Index::NewAxis => (view.unsqueezed(op, op.dim(dim, view.rank() + 1)?)?, dim + 1),
+                    Index::Ellipsis => (view, dim + skipped as i64),
+                };
+            }
+            Ok(view)
+        })
+    }
+
+    /// `length` elements of `dim` from `start`, which may count from the end.
+    #[track_caller]
+    pub fn narrow(
+        &self,
+        env: &mut Env,
+        dim: i64,
+        start: impl Into<Int>,
+        length: impl Into<Int>,
+    ) -> Result<Self> {
+        let (start, length) = (start.into(), length.into());
+        derive(env, "narrow", &[self], |op| {
+            let dim = op.dim(dim, self.rank())?;
+            let size = self.sizes[dim];
+            op.at_least(length, 0, Problem::Size)?;
+            let first = pick(op.env, start.lt(0), start + size, start)?;
+            op.check(first.ge(0).and((first + length).le(size)), |env| Problem::OutOfBounds {
+                what: format!("length {} from {}", text(env, length), text(env, start)),
+                size: text(env, size),
+            })?;
+            self.narrowed(op, dim, first, length)
+        })
+    }
+
+    /// The diagonal of dimensions `a` and `b` that is `offset` above the main one, as a last dimension.
+    #[track_caller]
+    pub fn diagonal(&self, env: &mut Env, offset: impl Into<Int>, a: i64, b: i64) -> Result<Self> {
+        let offset = offset.into();
+        derive(env, "diagonal", &[self], |op| {
+            let dims = op.distinct_dims(&[a, b], self.rank())?;
+            let (rows, columns, env) = (self.axis(dims[0]), self.axis(dims[1]), &mut *op.env);
+            let (down, right) = (greatest(env, -offset, 0)?, greatest(env, offset, 0)?);
+            let length = least(env, rows.size - down, columns.size - right)?;
+            let diagonal = Axis {
+                size: greatest(env, length, 0)?,
+                stride: (rows.stride + columns.stride).build(env)?,
+                eager: (rows.eager + columns.eager).build(env)?,
+            };
+            let others = (0..self.rank()).filter(|dim| !dims.contains(dim)).map(|dim| self.axis(dim));
+            let start = self.with_axes(others.chain([diagonal]));
+            let mut view = start.clone().advanced(env, rows, down)?.advanced(env, columns, right)?;
+            // Eager leaves the offset of an empty diagonal where it was.
+            view.eager.offset = pick(env, length.le(0), start.eager.offset, view.eager.offset)?;
+            if known(env, length.le(0))? == Some(true) {
+                view.offset = start.offset;
+            }
+            Ok(view)
+        })
+    }
+
+    pub(super) fn narrowed(&self, op: &mut Operator, dim: usize, first: Int, size: Int) -> Result<Self> {
+        let axis = self.axis(dim);
+        Ok(self.replacing(dim, [Axis { size, ..axis }]).advanced(op.env, axis, first)?)
+    }
+
+    fn selected(&self, op: &mut Operator, dim: usize, index: Int) -> Result<Self> {
+        let axis = self.axis(dim);
+        op.check((-axis.size).le(index).and(index.lt(axis.size)), |env| Problem::OutOfBounds {
+            what: format!("index {}", text(env, index)),
+            size: text(env, axis.size),
+        })?;
+        let index = pick(op.env, index.lt(0), index + axis.size, index)?;
+        Ok(self.replacing(dim, []).advanced(op.env, axis, index)?)
+    }
+
+    fn sliced(&self, op: &mut Operator, dim: usize, [start, stop, step]: [Option<Int>; 3]) -> Result<Self> {
+        let (axis, step) = (self.axis(dim), step.unwrap_or(Int::ONE));
+        op.at_least(step, 1, Problem::Step)?;
+        let env = &mut *op.env;
+        let start = start.map_or(Ok(Int::ZERO), |start| clamp(env, start, axis.size))?;
+        let stop = stop.map_or(Ok(axis.size), |stop| clamp(env, stop, axis.size))?;
+        let length = greatest(env, stop - start, 0)?;
+        let size = (length + (step - 1)).floor_div(step).build(env)?;
+        Ok(self.replacing(dim, [axis.stepped(env, size, step)?]).advanced(env, axis, start)?)
+    }
+}
+
+/// The index in `0..=size` that a slice bound stands for.
+fn clamp(env: &mut Env, bound: Int, size: Int) -> Result<Int> {
+    Ok(match known(env, bound.lt(0))? {
+        Some(true) => greatest(env, size + bound, 0)?,
+        Some(false) => least(env, bound, size)?,
+        None => {
+            let (from_end, from_start) = (greatest(env, size + bound, 0)?, least(env, bound, size)?);
+            bound.lt(0).select(from_end, from_start).build(env)?
+        }
+    })
+}

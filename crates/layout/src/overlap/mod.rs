@@ -1,0 +1,126 @@
+//! Overlap within one layout, and between two views of one storage.
+
+mod between;
+mod search;
+mod within;
+
+use stridewise_symint::{Assignment, Cond, CondExpr, Env, Int, Result};
+
+use crate::layout::{Ints, Numbers};
+use crate::terms::all_equal;
+use crate::{Bracket, Layout};
+use search::Multiples;
+
+impl Layout {
+    /// Whether no two indices reach the same element.
+    #[inline]
+    pub fn is_non_overlapping(&self, env: &mut Env) -> Result<Bracket> {
+        let apart = |layouts: &[&Layout]| Some(!layouts[0].collides()?);
+        overlap_test(env, &[self], apart, |env| within::non_overlapping(env, self))
+    }
+
+    /// The dimension that makes [`is_non_overlapping`](Self::is_non_overlapping) false at `point`:
+    /// the first that runs into those before it, in order of stride.
+    pub fn overlapping_dimension(&self, env: &mut Env, point: &Assignment) -> Option<usize> {
+        let concrete = self.at(env, point).filter(|concrete| concrete.collides() == Some(true))?;
+        let mut dims: Vec<_> = concrete.constant_dims().enumerate().collect();
+        dims.sort_by_key(|&(_, (_, stride))| stride);
+        let collides =
+            |count: usize| search::collides(dims[..=count].iter().map(|&(_, dim)| dim)) == Some(true);
+        (0..dims.len()).find(|&count| collides(count)).map(|place| dims[place].0)
+    }
+
+    /// Whether this and `other`, taken as views of one storage, have an element in common.
+    pub fn may_overlap(&self, env: &mut Env, other: &Layout) -> Result<Bracket> {
+        let meet = |layouts: &[&Layout]| layouts[0].meets(layouts[1]);
+        overlap_test(env, &[self, other], meet, |env| between::overlapping(env, self, other))
+    }
+
+    /// `(size, stride)` for each dimension of a plain layout.
+    fn constant_dims(&self) -> impl Iterator<Item = (i64, i64)> {
+        self.sizes
+            .iter()
+            .zip(&self.strides)
+            .filter_map(|(size, stride)| size.as_constant().zip(stride.as_constant()))
+    }
+
+    fn collides(&self) -> Option<bool> {
+        let Numbers::Plain { empty } = self.numbers else { return None };
+        Some(!empty && search::collides(self.constant_dims())?)
+    }
+
+    fn meets(&self, other: &Layout) -> Option<bool> {
+        let (Numbers::Plain { empty: a }, Numbers::Plain { empty: b }) = (self.numbers, other.numbers) else {
+            return None;
+        };
+        let distance = i128::from(other.offset.as_constant()?) - i128::from(self.offset.as_constant()?);
+        let along =
+            |(size, stride): (i64, i64)| Multiples { stride: stride.into(), low: 0, high: (size - 1).into() };
+        let back = |dim| Multiples { low: -along(dim).high, high: 0, ..along(dim) };
+        let terms = self.constant_dims().map(along).chain(other.constant_dims().map(back));
+        Some(!a && !b && search::reaches(terms.collect(), distance)?)
+    }
+
+    /// The constant layout that this one is at `point`.
+    fn at(&self, env: &Env, point: &Assignment) -> Option<Layout> {
+        let value =
+            |term: Int| env.evaluate(term, point).ok()?.to_i64().filter(|&value| value >= 0).map(Int::from);
+        let values = |terms: &[Int]| terms.iter().map(|&term| value(term)).collect::<Option<Ints>>();
+        let mut concrete = Layout::new(values(&self.sizes)?, values(&self.strides)?);
+        (concrete.offset, concrete.numbers) = (value(self.offset)?, concrete.classify());
+        Some(concrete)
+    }
+}
+
+/// A test of `layouts` that `on_constants` settles if it can, and `on_symbols` brackets otherwise.
+#[inline]
+fn overlap_test(
+    env: &mut Env,
+    layouts: &[&Layout],
+    on_constants: impl Fn(&[&Layout]) -> Option<bool>,
+    on_symbols: impl FnOnce(&mut Env) -> Result<Bracket>,
+) -> Result<Bracket> {
+    let truth = on_constants(layouts);
+    if let Some(truth) = truth.filter(|_| layouts.iter().all(|layout| layout.premises.is_none())) {
+        return Ok(Cond::from(truth).into());
+    }
+    let (bracket, premises) = env.tracking(|env| {
+        layouts.iter().try_for_each(|layout| layout.admit(env))?;
+        truth.map_or_else(|| on_symbols(env), |truth| Ok(Cond::from(truth).into()))
+    });
+    with_hinted_case(env, bracket?, layouts, on_constants)?.relying_on(env, premises)
+}
+
+/// If the hints fall between the two sides of `bracket`, adds that one case to the side where
+/// `truth` puts it. Every answer stays true, and a guard can then always settle backed layouts.
+fn with_hinted_case(
+    env: &mut Env,
+    bracket: Bracket,
+    layouts: &[&Layout],
+    truth: impl FnOnce(&[&Layout]) -> Option<bool>,
+) -> Result<Bracket> {
+    if bracket.exact().is_some() {
+        return Ok(bracket);
+    }
+    let hints = env.hints();
+    let holds = |side| env.holds(side, &hints).ok();
+    if (holds(bracket.sufficient()), holds(bracket.necessary())) != (Some(false), Some(true)) {
+        return Ok(bracket);
+    }
+    let hinted: Option<Vec<_>> = layouts.iter().map(|layout| layout.at(env, &hints)).collect();
+    let Some((truth, hinted)) =
+        hinted.and_then(|hinted| Some((truth(&hinted.iter().collect::<Vec<_>>())?, hinted)))
+    else {
+        return Ok(bracket);
+    };
+    let terms = |layout: &Layout| [&layout.sizes[..], &layout.strides, &[layout.offset]].concat();
+    let mut case = Cond::TRUE;
+    for (layout, hinted) in layouts.iter().zip(&hinted) {
+        case = case.and(all_equal(env, &terms(layout), &terms(hinted))?).build(env)?;
+    }
+    Ok(if truth {
+        Bracket::new(bracket.sufficient().or(case).build(env)?, bracket.necessary())
+    } else {
+        Bracket::new(bracket.sufficient(), bracket.necessary().and(case.not()).build(env)?)
+    })
+}

@@ -1,0 +1,191 @@
+//! The predicates that have an exact formula.
+
+mod dense;
+mod packed;
+mod shapes;
+mod viewable;
+
+use std::borrow::Cow;
+
+pub use dense::dense_indicator;
+pub(crate) use packed::suggests_channels_last;
+pub(crate) use shapes::sizes_broadcast;
+use stridewise_symint::{Assignment, Cond, CondExpr, Env, Result};
+pub(crate) use viewable::counts_match;
+
+use crate::algebra::{Algebra, Factored, Plain};
+use crate::layout::Numbers;
+use crate::ops::{Extents, extents};
+use crate::terms::is_empty;
+use crate::{Extent, Layout, MemoryFormat};
+
+/// A question about a layout, which becomes one exact formula when an environment is given it:
+/// `env.ask(x.is_contiguous())`, `env.guard_or_false(..)`, `env.check(..)`, `env.explain(..)`.
+#[derive(Clone, Debug)]
+#[must_use = "a predicate does nothing until an environment is asked it"]
+pub struct Predicate<'a> {
+    subject: &'a Layout,
+    question: Question<'a>,
+}
+
+#[derive(Clone, Debug)]
+enum Question<'a> {
+    Contiguous(MemoryFormat),
+    Dense,
+    Viewable(Extents),
+    Broadcasts(&'a Layout),
+    SameLayout(&'a Layout),
+    Folds { right: &'a Layout, needs_grad: bool },
+    AmbiguousOrder,
+}
+
+impl Layout {
+    /// Whether it is empty, or each dimension of a size other than 1 has its row-major stride.
+    #[inline]
+    pub fn is_contiguous(&self) -> Predicate<'_> {
+        self.is_contiguous_in(MemoryFormat::Contiguous)
+    }
+
+    /// `is_contiguous(memory_format=format)`. A channels-last format is false at the wrong rank,
+    /// and, as in eager, makes no exception for an empty tensor.
+    #[inline]
+    pub fn is_contiguous_in(&self, format: MemoryFormat) -> Predicate<'_> {
+        Predicate { subject: self, question: Question::Contiguous(format) }
+    }
+
+    /// Whether it is empty, or contiguous in some order of its dimensions.
+    #[inline]
+    pub fn is_non_overlapping_and_dense(&self) -> Predicate<'_> {
+        Predicate { subject: self, question: Question::Dense }
+    }
+
+    /// Whether eager's `view(sizes)` succeeds.
+    #[inline]
+    pub fn can_view(&self, sizes: impl IntoIterator<Item: Into<Extent>>) -> Predicate<'_> {
+        Predicate { subject: self, question: Question::Viewable(extents(sizes)) }
+    }
+
+    /// Whether the two shapes broadcast together.
+    #[inline]
+    pub fn can_broadcast<'a>(&'a self, other: &'a Layout) -> Predicate<'a> {
+        Predicate { subject: self, question: Question::Broadcasts(other) }
+    }
+
+    /// Whether the sizes are equal and each index is as far from the first element in both.
+    #[inline]
+    pub fn same_layout<'a>(&'a self, other: &'a Layout) -> Predicate<'a> {
+        Predicate { subject: self, question: Question::SameLayout(other) }
+    }
+
+    /// Whether eager's `matmul(self, right)` folds the batch into one `mm` rather than call `bmm`.
+    ///
+    /// `needs_grad` says that the operand of lower rank requires grad and there is no `out`.
+    /// Not folding is always valid, so `guard_or_false` is the policy to use.
+    pub fn should_fold<'a>(&'a self, right: &'a Layout, needs_grad: bool) -> Predicate<'a> {
+        Predicate { subject: self, question: Question::Folds { right, needs_grad } }
+    }
+
+    /// Whether eager's `dim_order(ambiguity_check=True)` raises, as more than one order fits.
+    pub fn has_ambiguous_dim_order(&self) -> Predicate<'_> {
+        Predicate { subject: self, question: Question::AmbiguousOrder }
+    }
+}
+
+impl Predicate<'_> {
+    /// Whether the answer is about eager's tensors, and not about a fallback's choice.
+    pub fn is_exact(&self, env: &mut Env) -> Result<bool> {
+        let x = self.subject;
+        Ok(match self.question {
+            Question::Broadcasts(other) => x.has_exact_sizes() && other.has_exact_sizes(),
+            Question::SameLayout(other) | Question::Folds { right: other, .. } => {
+                x.is_exact() && other.is_exact()
+            }
+            Question::Contiguous(format) if format.required_rank() == Some(x.rank()) => {
+                let empty = is_empty(env, &x.sizes)?;
+                x.is_exact() && env.proves(x.eager.valid.or(empty.not()))?
+            }
+            Question::AmbiguousOrder => x.is_exact() && env.proves(x.eager.valid)?,
+            _ => x.is_exact(),
+        })
+    }
+
+    /// The dimension that makes this predicate false at `point`, such as the `false_at` of an
+    /// explanation. `None` if it holds there, or if no one dimension is to blame.
+    pub fn dimension_at_fault(&self, env: &mut Env, point: &Assignment) -> Result<Option<usize>> {
+        self.clauses(env)?.dimension_at_fault(point)
+    }
+
+    #[inline]
+    fn other(&self) -> Option<&Layout> {
+        match self.question {
+            Question::Broadcasts(other)
+            | Question::SameLayout(other)
+            | Question::Folds { right: other, .. } => Some(other),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    fn state<A: Algebra>(&self, algebra: &mut A) -> Result<()> {
+        let x = self.subject;
+        match &self.question {
+            Question::Contiguous(format) => packed::contiguous(algebra, x, *format),
+            Question::Dense => dense::dense(algebra, &x.sizes, &x.strides),
+            Question::Viewable(sizes) => viewable::viewable(algebra, x, sizes),
+            Question::Broadcasts(other) => shapes::broadcasts(algebra, x, other),
+            Question::SameLayout(other) => shapes::same_layout(algebra, x, other),
+            Question::Folds { right, needs_grad } => viewable::folds(algebra, x, right, *needs_grad),
+            Question::AmbiguousOrder => packed::ambiguous_order(algebra, x),
+        }
+    }
+
+    /// The algebra of machine integers, if every number in the question is one.
+    #[inline(always)]
+    fn plain(&self) -> Option<Plain> {
+        let plain = |x: &Layout| match x.numbers {
+            Numbers::Plain { empty } if x.premises.is_none() => Some(Plain { empty, holds: true }),
+            _ => None,
+        };
+        let subject = plain(self.subject)?;
+        match &self.question {
+            Question::Viewable(sizes) => sizes.iter().all(Extent::is_constant).then_some(subject),
+            Question::Folds { right, .. } if right.rank() > self.subject.rank() => plain(right),
+            _ => self.other().is_none_or(|other| plain(other).is_some()).then_some(subject),
+        }
+    }
+
+    fn clauses<'e>(&self, env: &'e mut Env) -> Result<Factored<'e>> {
+        self.subject.admit(env)?;
+        self.other().map_or(Ok(()), |other| other.admit(env))?;
+        let mut algebra = Factored::new(env);
+        self.state(&mut algebra)?;
+        Ok(algebra)
+    }
+
+    #[inline(never)]
+    fn formula(self, env: &mut Env) -> Result<Cond> {
+        self.clauses(env)?.formula()
+    }
+}
+
+impl CondExpr for Predicate<'_> {
+    #[inline(always)]
+    fn build(self, env: &mut Env) -> Result<Cond> {
+        let Some(mut plain) = self.plain() else { return self.formula(env) };
+        self.state(&mut plain)?;
+        Ok(plain.holds.into())
+    }
+
+    fn label(&self) -> Option<Cow<'static, str>> {
+        Some(match self.question {
+            Question::Contiguous(MemoryFormat::Contiguous) => "is_contiguous".into(),
+            Question::Contiguous(format) => format!("is_contiguous({format})").into(),
+            Question::Dense => "is_non_overlapping_and_dense".into(),
+            Question::Viewable(_) => "can_view".into(),
+            Question::Broadcasts(_) => "can_broadcast".into(),
+            Question::SameLayout(_) => "same_layout".into(),
+            Question::Folds { .. } => "should_fold".into(),
+            Question::AmbiguousOrder => "has_ambiguous_dim_order".into(),
+        })
+    }
+}

@@ -1,0 +1,82 @@
+//! Integer terms that the facts shorten as they are built.
+
+use stridewise_symint::{Cond, CondExpr, Env, Int, IntExpr, Result};
+
+/// The truth of `condition`, if the facts settle it.
+pub(crate) fn known(env: &mut Env, condition: impl CondExpr) -> Result<Option<bool>> {
+    let condition = condition.build(env)?;
+    match condition.as_constant() {
+        Some(truth) => Ok(Some(truth)),
+        None => Ok(env.ask(condition)?.known()),
+    }
+}
+
+/// `then if condition else otherwise`, or just the side that the facts choose.
+pub(crate) fn pick(
+    env: &mut Env,
+    condition: impl CondExpr,
+    then: impl IntExpr,
+    otherwise: impl IntExpr,
+) -> Result<Int> {
+    let (then, otherwise) = (then.build(env)?, otherwise.build(env)?);
+    if then == otherwise {
+        return Ok(then);
+    }
+    let condition = condition.build(env)?;
+    match known(env, condition)? {
+        Some(truth) => Ok(if truth { then } else { otherwise }),
+        None => condition.select(then, otherwise).build(env),
+    }
+}
+
+/// `(min(a, b), max(a, b))`, each just one operand where the facts order them.
+fn sorted(env: &mut Env, a: impl IntExpr, b: impl IntExpr) -> Result<(Int, Int)> {
+    let (a, b) = (a.build(env)?, b.build(env)?);
+    if env.proves(a.le(b))? {
+        Ok((a, b))
+    } else if env.proves(b.le(a))? {
+        Ok((b, a))
+    } else {
+        Ok((a.min(b).build(env)?, a.max(b).build(env)?))
+    }
+}
+
+pub(crate) fn least(env: &mut Env, a: impl IntExpr, b: impl IntExpr) -> Result<Int> {
+    Ok(sorted(env, a, b)?.0)
+}
+
+pub(crate) fn greatest(env: &mut Env, a: impl IntExpr, b: impl IntExpr) -> Result<Int> {
+    Ok(sorted(env, a, b)?.1)
+}
+
+/// `condition`, or a constant where intervals alone settle it.
+pub(crate) fn folded(env: &mut Env, condition: impl CondExpr) -> Result<Cond> {
+    let condition = condition.build(env)?;
+    if condition.as_constant().is_some() {
+        return Ok(condition);
+    }
+    Ok(env.quick_ask(condition)?.map_or(condition, Cond::from))
+}
+
+/// Whether a tensor of these sizes has no elements.
+pub(crate) fn is_empty(env: &mut Env, sizes: &[Int]) -> Result<Cond> {
+    sizes.iter().try_fold(Cond::FALSE, |empty, &size| empty.or(folded(env, size.eq(0))?).build(env))
+}
+
+/// Whether two lists have one length and equal items.
+pub(crate) fn all_equal(env: &mut Env, left: &[Int], right: &[Int]) -> Result<Cond> {
+    if left.len() != right.len() {
+        return Ok(Cond::FALSE);
+    }
+    left.iter().zip(right).try_fold(Cond::TRUE, |equal, (&a, &b)| equal.and(a.eq(b)).build(env))
+}
+
+/// A term as it appears in a message.
+pub(crate) fn text(env: &Env, term: Int) -> String {
+    env.print(term).unwrap_or_else(|_| "...".to_owned())
+}
+
+/// A list of terms as it appears in a message.
+pub(crate) fn list_text(env: &Env, terms: &[Int]) -> String {
+    format!("[{}]", terms.iter().map(|&term| text(env, term)).collect::<Vec<_>>().join(", "))
+}
