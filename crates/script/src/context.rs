@@ -3,6 +3,7 @@
 use stridewise_symint::{Assignment, Cond, CondExpr, Env};
 
 use crate::error::Result;
+use crate::layouts::Object;
 use crate::value::Value;
 
 /// How an operator chooses where the facts leave it a choice.
@@ -66,8 +67,13 @@ impl<'a> Context<'a> {
         predicate: &Value,
         find: impl Fn(&mut Env, &Assignment) -> Option<usize> + 'static,
     ) {
-        if let (Some(blames), Value::Cond(cond)) = (&mut self.blames, predicate) {
-            blames.push((*cond, Box::new(find)));
+        let condition = match *predicate {
+            Value::Cond(cond) => cond,
+            Value::Object(Object::Bracket(bracket)) => bracket.sufficient(),
+            _ => return,
+        };
+        if let Some(blames) = &mut self.blames {
+            blames.push((condition, Box::new(find)));
         }
     }
 }

@@ -30,6 +30,7 @@
 //! | `cli` (default) | the `stridewise` command, and `script` | clap, annotate-snippets |
 
 pub use stridewise_codegen as codegen;
+pub use stridewise_layout::{self as layout, Layout, MemoryFormat, StridePolicy};
 #[cfg(feature = "script")]
 pub use stridewise_script as script;
 pub use stridewise_symint::*;

@@ -1,7 +1,7 @@
 //! Unary and binary operators, on each type that has them.
 
 use stridewise_symint::{
-    Cond, CondExpr, CondNode, Env, Float, FloatNode, FloatOp, Int, IntExpr, IntNode, IntOp, Rounding,
+    Cond, CondExpr, Env, Float, FloatNode, FloatOp, Int, IntExpr, IntNode, IntOp, Rounding,
 };
 
 use super::tuples;
@@ -34,9 +34,7 @@ pub(super) fn round(env: &mut Env, rounding: Rounding, arg: &Arg) -> Result<Int>
 
 pub(super) fn unary(env: &mut Env, operator: Unary, operand: &Arg) -> Result<Value> {
     Ok(match (operator, &operand.value) {
-        (Unary::Not, _) | (Unary::Invert, Value::Cond(_)) => {
-            CondNode::Not(operand.cond()?).build(env)?.into()
-        }
+        (Unary::Not, _) | (Unary::Invert, Value::Cond(_)) => operand.bracket()?.not(env)?.into(),
         (Unary::Plus, Value::Float(_) | Value::Infinity { .. }) => operand.value.clone(),
         (Unary::Minus, &Value::Infinity { negative }) => Value::Infinity { negative: !negative },
         // Multiplying by -1.0 is exact, for zeros too.

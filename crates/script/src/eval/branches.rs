@@ -1,6 +1,7 @@
 //! `and`, `or` and `if`: operands that Python evaluates only when a test allows.
 
-use stridewise_symint::{Cond, CondExpr, CondNode, Env, IntExpr, IntNode};
+use stridewise_layout::Bracket;
+use stridewise_symint::{Cond, CondExpr, Env, IntExpr, IntNode};
 
 use super::Evaluator;
 use super::arithmetic::integer;
@@ -73,21 +74,23 @@ impl Evaluator<'_> {
 
     pub(super) fn and(
         &mut self,
-        left: Cond,
+        left: Bracket,
         operand: ExprId,
-        evaluate: impl FnOnce(&mut Self) -> Result<Cond>,
+        evaluate: impl FnOnce(&mut Self) -> Result<Bracket>,
     ) -> Result<Value> {
-        Ok(Value::Cond(match self.behind((left, true), operand, evaluate)? {
-            Some(right) => CondNode::And(left, right).build(self.cx.env)?,
+        Ok(Value::from(match self.behind((left.necessary(), true), operand, evaluate)? {
+            Some(right) => left.and(self.cx.env, right)?,
             None => left,
         }))
     }
 
-    pub(super) fn or(&mut self, left: Cond, operand: ExprId) -> Result<Value> {
-        Ok(Value::Cond(match self.behind((left, false), operand, |this| this.cond(operand))? {
-            Some(right) => CondNode::Or(left, right).build(self.cx.env)?,
-            None => left,
-        }))
+    pub(super) fn or(&mut self, left: Bracket, operand: ExprId) -> Result<Value> {
+        Ok(Value::from(
+            match self.behind((left.sufficient(), false), operand, |this| this.arg(operand)?.bracket())? {
+                Some(right) => left.or(self.cx.env, right)?,
+                None => left,
+            },
+        ))
     }
 
     pub(super) fn conditional(&mut self, test: ExprId, then: ExprId, otherwise: ExprId) -> Result<Value> {

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use stridewise_layout::Bracket;
 use stridewise_symint::{Assignment, Cond, CondExpr, Env, Explanation, Policy};
 
 use super::printing::print_check;
@@ -14,9 +15,7 @@ use crate::{Explained, Reply, Witness};
 /// An evaluated condition, with what the engine would have seen had it built the condition itself.
 #[derive(Clone)]
 struct Question {
-    condition: Cond,
-    /// What was known while it was built.
-    premises: Cond,
+    condition: Bracket,
     /// The script's own words, for a question about layouts.
     label: Option<String>,
     exact: bool,
@@ -24,16 +23,15 @@ struct Question {
 
 impl Question {
     fn evaluate(evaluator: &mut Evaluator, line: Line, id: ExprId) -> Result<Self> {
-        let condition = evaluator.defined(id)?.cond()?;
+        let condition = evaluator.defined(id)?.bracket()?;
         let label = evaluator.cx.has_predicate.then(|| line.tree.span(id).of(line.text).to_owned());
-        Ok(Self { condition, premises: Cond::TRUE, label, exact: evaluator.cx.exactness == Exactness::Exact })
+        Ok(Self { condition, label, exact: evaluator.cx.exactness == Exactness::Exact })
     }
 }
 
 impl CondExpr for &Question {
-    fn build(self, env: &mut Env) -> stridewise_symint::Result<Cond> {
-        env.rely_on(self.premises);
-        Ok(self.condition)
+    fn build(self, _: &mut Env) -> stridewise_symint::Result<Cond> {
+        Ok(self.condition.sufficient())
     }
 
     fn label(&self) -> Option<Cow<'static, str>> {
@@ -43,13 +41,16 @@ impl CondExpr for &Question {
 
 pub(super) fn ask(env: &mut Env, line: Line, id: ExprId) -> Result<Reply> {
     let question = Question::evaluate(&mut Evaluator::new(env, line), line, id)?;
-    Ok(Reply::Answer { answer: env.ask(&question)?, exact: question.exact })
+    Ok(Reply::Answer { answer: question.condition.ask(env)?, exact: question.exact })
 }
 
 pub(super) fn decide(env: &mut Env, line: Line, id: ExprId, policy: Policy) -> Result<Reply> {
     let question = Question::evaluate(&mut Evaluator::new(env, line), line, id)?;
-    let decision =
-        env.decide(&question, policy).map_err(|error| Error::from(error).at(line.tree.span(id)))?;
+    let decision = match question.condition.exact() {
+        Some(_) => env.decide(&question, policy),
+        None => question.condition.decide(env, line.tree.span(id).of(line.text), policy),
+    };
+    let decision = decision.map_err(|error| Error::from(error).at(line.tree.span(id)))?;
     let guard = decision.guard.map(|guard| print_check(env, guard)).transpose()?;
     Ok(Reply::Decision { outcome: decision.outcome, by: decision.by, guard, exact: question.exact })
 }
@@ -68,9 +69,9 @@ pub(super) fn explain(env: &mut Env, line: Line, id: ExprId) -> Result<Reply> {
         Question::evaluate(&mut evaluator, line, id).map(|question| (question, evaluator.cx.blames))
     });
     let (question, blames) = evaluated?;
-    let question = Question { premises, ..question };
-    let explanation = env.explain(&question)?;
-    let blame = blames.into_iter().flatten().rfind(|(predicate, _)| *predicate == question.condition);
+    let explanation = question.condition.relying_on(env, premises)?.explain(env)?;
+    let blame =
+        blames.into_iter().flatten().rfind(|(predicate, _)| *predicate == question.condition.sufficient());
     let dimension = blame.and_then(|(_, blame)| dimension_at_fault(env, &explanation, &blame));
     Ok(Reply::Explanation(Box::new(describe(env, &explanation, dimension, question.exact)?)))
 }

@@ -1,0 +1,91 @@
+//! The methods that read a layout. Each marks the statement if what it read may not be eager's.
+
+use stridewise_layout::{Chosen, Layout};
+use stridewise_symint::Int;
+
+use super::Object;
+use crate::args::Args;
+use crate::context::{Context, Exactness};
+use crate::error::{Error, Result};
+use crate::value::Value;
+
+pub(super) fn read(cx: &mut Context, x: &Layout, name: &str, args: &mut Args) -> Result<Option<Value>> {
+    let policy = cx.policy();
+    Ok(Some(match name {
+        "size" => match args.optional("dim") {
+            Some(dim) => of_sizes(cx, x, x.size(dim.constant()?)?),
+            None => shape(cx, x),
+        },
+        "dim" => rank(cx, x),
+        "numel" => x.numel(cx.env).map(|numel| of_sizes(cx, x, numel))?,
+        "stride" => match args.optional("dim") {
+            Some(dim) => stride(cx, x, dim.constant()?)?,
+            None => {
+                cx.mark_unless(x.is_exact());
+                Value::tuple((0..x.rank() as i64).map(|dim| stride(cx, x, dim)).collect::<Result<Vec<_>>>()?)
+            }
+        },
+        "storage_offset" => {
+            let offset = if cx.showing { short(x, x.offset()) } else { x.eager_offset(cx.env)? };
+            of_strides(cx, x, offset)
+        }
+        "storage_size" => x.storage_size(cx.env).map(|size| of_strides(cx, x, short(x, size)))?,
+        "dim_order" => {
+            if args.flag_or("ambiguity_check", false)? {
+                check_unambiguous(cx, x)?;
+            }
+            let order = x.dim_order(cx.env, policy)?;
+            cx.mark_unless(order.exact);
+            Value::tuple(order.value.into_iter().map(|dim| Int::from(dim as i64)))
+        }
+        "suggest_memory_format" => {
+            let format = x.suggest_memory_format(cx.env, policy)?;
+            cx.mark_unless(format.exact);
+            Object::Format(Some(format.value)).into()
+        }
+        _ => return Ok(None),
+    }))
+}
+
+pub(super) fn shape(cx: &mut Context, x: &Layout) -> Value {
+    of_sizes(cx, x, Value::tuple(x.sizes().iter().copied()))
+}
+
+pub(super) fn rank(cx: &mut Context, x: &Layout) -> Value {
+    of_sizes(cx, x, Int::from(x.rank() as i64))
+}
+
+fn of_sizes(cx: &mut Context, x: &Layout, value: impl Into<Value>) -> Value {
+    cx.mark_unless(x.has_exact_sizes());
+    value.into()
+}
+
+/// `show` gives the short form, which is exact wherever the stride matters.
+fn stride(cx: &mut Context, x: &Layout, dim: i64) -> Result<Value> {
+    let stride = if cx.showing { short(x, x.stride(dim)?) } else { x.eager_stride(cx.env, dim)? };
+    Ok(of_strides(cx, x, stride))
+}
+
+fn short(x: &Layout, value: Int) -> Chosen<Int> {
+    Chosen { value, exact: x.is_exact() }
+}
+
+fn of_strides(cx: &mut Context, x: &Layout, read: Chosen<Int>) -> Value {
+    if !read.exact {
+        cx.mark(if x.is_exact() { Exactness::WhereItMatters } else { Exactness::Inexact });
+    }
+    read.value.into()
+}
+
+fn check_unambiguous(cx: &mut Context, x: &Layout) -> Result<()> {
+    use stridewise_symint::{CondExpr, Error::*};
+    let ambiguous = x.has_ambiguous_dim_order();
+    let exact = ambiguous.is_exact(cx.env)?;
+    cx.mark_unless(exact);
+    cx.env.check(ambiguous.not()).map_err(|error| match error {
+        Contradiction { .. } | FalseAtHints { .. } => {
+            Error::new("dim_order: more than one order fits this layout")
+        }
+        error => error.into(),
+    })
+}
