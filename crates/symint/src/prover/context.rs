@@ -11,7 +11,6 @@ use smallvec::{SmallVec, smallvec};
 use super::budget::Budget;
 use super::formula::{Formula, Shape};
 use super::poly::{Poly, Var, make_primitive};
-use crate::stack::deep;
 use crate::{Interval, Num};
 
 /// The factors of a monomial, in increasing order. None is itself a product.
@@ -59,7 +58,7 @@ pub(super) struct VarState {
     pub resting: Num,
     /// How many facts a change to it could break.
     pub stiffness: u32,
-    range: Cached<Interval>,
+    pub range: Cached<Interval>,
     pub rewritten: Cached<Option<Box<Poly>>>,
     pub value: Cached<Num>,
     /// Its place in the current relaxation.
@@ -206,83 +205,6 @@ impl Context {
         let shifted = interval.shifted(&-&std::mem::take(&mut poly.constant));
         let bound = shifted.unscaled(&make_primitive(&mut poly.terms));
         (poly.as_var().unwrap_or_else(|| self.intern(Atom::Sum(poly))), bound)
-    }
-
-    /// The values that `var` can take in this case, as far as intervals tell.
-    pub fn range(&mut self, var: Var) -> Interval {
-        if self.is_free(var) {
-            return self.state(var).bounds.clone();
-        }
-        if let Some(range) = self.state(var).range.get(self.clocks.ranges) {
-            return range.clone();
-        }
-        let range = deep(|| self.range_from_operands(var)).intersect(&self.state(var).bounds);
-        let now = self.clocks.ranges;
-        self.state_mut(var).range.set(now, range.clone());
-        range
-    }
-
-    fn range_from_operands(&mut self, var: Var) -> Interval {
-        if !self.budget.spend(3) {
-            return Interval::ALL;
-        }
-        let range = match self.atom(var).clone() {
-            Atom::Free(_) => Interval::ALL,
-            Atom::Sum(sum) => self.range_of_sum(&sum),
-            Atom::Product(factors) => self.range_of_product(&factors),
-            Atom::Div(dividend, divisor) => {
-                let divisor = self.range_of(&divisor);
-                let quotient = self.range_of(&dividend).floor_div(&divisor);
-                if divisor.contains(&Num::ZERO) {
-                    quotient.hull(&Interval::point(Num::ZERO))
-                } else {
-                    quotient
-                }
-            }
-            Atom::Max(a, b) => self.range_of(&a).larger(&self.range_of(&b)),
-            Atom::Select(_, a, b) => self.range_of(&a).hull(&self.range_of(&b)),
-        };
-        range.loosened()
-    }
-
-    pub fn range_of_product(&mut self, factors: &[Var]) -> Interval {
-        factors.chunk_by(|a, b| a == b).fold(Interval::point(Num::ONE), |product, run| {
-            let base = self.range(run[0]);
-            product.times(&if run.len() == 1 {
-                base
-            } else {
-                base.pow(&Interval::point((run.len() as i64).into()))
-            })
-        })
-    }
-
-    fn range_of_sum(&mut self, poly: &Poly) -> Interval {
-        self.budget.spend(poly.terms.len());
-        let mut sum = Interval::point(poly.constant.clone());
-        for (var, coefficient) in &poly.terms {
-            sum.add_scaled(&self.range(*var), coefficient);
-        }
-        // x*y - x is bounded as x * (y - 1), where term by term it is not.
-        match self.common_factor(poly).filter(|_| poly.terms.len() > 1) {
-            Some((factor, rest)) => {
-                sum.intersect(&self.range(factor).times(&self.range_of(&rest)).shifted(&poly.constant))
-            }
-            None => sum,
-        }
-    }
-
-    /// The range of a polynomial, with whatever is asserted of the same sum.
-    pub fn range_of(&mut self, poly: &Poly) -> Interval {
-        if poly.terms.len() < 2 {
-            return self.range_of_sum(poly);
-        }
-        let mut sum = poly.clone();
-        sum.constant = Num::ZERO;
-        let scale = make_primitive(&mut sum.terms);
-        match self.find(&Atom::Sum(sum)) {
-            Some(var) => self.range(var).scaled(&scale).shifted(&poly.constant),
-            None => self.range_of_sum(poly),
-        }
     }
 
     pub fn set_bounds(&mut self, var: Var, bounds: Interval) {

@@ -171,6 +171,12 @@ impl Loader<'_, '_> {
     }
 
     fn binary(&mut self, op: IntOp, a: Int, b: Int) -> Option<Poly> {
+        if let IntOp::Min | IntOp::Max = op {
+            let lead = self.ranges.int(a).plus(&self.ranges.int(b).negated()).interval;
+            if lead.is_nonnegative() || lead.is_nonpositive() {
+                return Some(self.int(if lead.is_nonnegative() == (op == IntOp::Max) { a } else { b }));
+            }
+        }
         let (a, b) = (self.int(a), self.int(b));
         match op {
             IntOp::Mul => self.product(a, b),

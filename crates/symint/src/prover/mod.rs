@@ -13,6 +13,7 @@ mod linear;
 mod load;
 mod poly;
 mod products;
+mod ranges;
 mod relax;
 mod rewrite;
 mod search;

@@ -106,13 +106,18 @@ impl Relaxation {
         if !linear::solve(system, &self.wishes, &mut self.values, &mut cx.budget) {
             return false;
         }
+        self.adopt_solution(cx);
+        true
+    }
+
+    /// Makes the last solution the context's model.
+    pub fn adopt_solution(&self, cx: &mut Context) {
         cx.clocks.model += 1;
         for (&var, value) in self.vars.iter().zip(&self.values) {
             if cx.is_free(var) && cx.state(var).replacement.is_none() {
                 cx.set_value(var, value.clone());
             }
         }
-        true
     }
 
     /// The value that the last solution gave `var`, which its operands need not bear out.

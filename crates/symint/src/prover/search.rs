@@ -103,7 +103,7 @@ impl<'r> Search<'_, 'r> {
             return End::Refuted;
         }
         self.relaxation.build(self.cx);
-        let mut base_rows = None;
+        let mut base_rows = 0;
         for round in 0..=LEMMA_ROUNDS {
             if !self.cx.budget.spend(20) {
                 return End::Undecided;
@@ -119,29 +119,32 @@ impl<'r> Search<'_, 'r> {
             if let Some(split) = split {
                 return self.branch(split, value_depth);
             }
-            let base_rows = *base_rows.get_or_insert(self.relaxation.rows.len());
+            if round == 0 {
+                if let Some(end) = self.before_products() {
+                    return end;
+                }
+                base_rows = self.relaxation.rows.len();
+                if let Some(split) =
+                    self.relaxation.split_residue(self.cx).filter(|_| self.may_split_value(value_depth))
+                {
+                    return self.branch(split, value_depth + 1);
+                }
+            }
             if round == LEMMA_ROUNDS || !self.relaxation.refine_products(self.cx, base_rows) {
                 break;
             }
-            if round == 0
-                && let Some(end) = self.before_products()
-            {
-                return end;
-            }
-        }
-        if let Some(end) = self.before_products() {
-            return end;
         }
         if let Some(split) = self.relaxation.split_sign(self.cx) {
             return self.branch(split, value_depth);
         }
-        if value_depth == VALUE_DEPTH || self.value_splits == VALUE_SPLITS {
-            return End::Undecided;
-        }
-        self.value_splits += 1;
-        self.relaxation
-            .split_value(self.cx)
-            .map_or(End::Undecided, |split| self.branch(split, value_depth + 1))
+        let split = self.relaxation.split_value(self.cx).filter(|_| self.may_split_value(value_depth));
+        split.map_or(End::Undecided, |split| self.branch(split, value_depth + 1))
+    }
+
+    fn may_split_value(&mut self, value_depth: u32) -> bool {
+        let allowed = value_depth < VALUE_DEPTH && self.value_splits < VALUE_SPLITS;
+        self.value_splits += u32::from(allowed);
+        allowed
     }
 
     /// Cheaper things to try before reasoning about products.
@@ -154,7 +157,9 @@ impl<'r> Search<'_, 'r> {
             }
         }
         if !std::mem::replace(&mut self.has_probed, true) {
-            return self.probe_case(FIRST_PROBES).map(End::Found);
+            let found = self.probe_case(FIRST_PROBES);
+            self.relaxation.adopt_solution(self.cx);
+            return found.map(End::Found);
         }
         None
     }

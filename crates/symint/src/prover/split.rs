@@ -8,6 +8,9 @@ use super::poly::{Poly, Var};
 use super::relax::Relaxation;
 use crate::{Interval, Num};
 
+/// The moduli that a residue may be split on.
+const SMALL_PRIMES: [i64; 4] = [2, 3, 5, 7];
+
 /// One part of a case: what holds in it, and an atom that it gives a simpler form.
 pub(super) struct Branch {
     pub holds: Formulas,
@@ -44,10 +47,21 @@ impl Context {
         Some(branches.collect())
     }
 
-    fn two_ways(var: Var, cond: Formula, if_true: Poly, if_false: Poly, true_first: bool) -> Split {
+    /// Splits so that an atom has a simpler form in each branch, the model's branch first.
+    fn split_piece(&mut self, var: Var) -> Option<Split> {
+        let (cond, if_true, if_false) = match self.atom(var).clone() {
+            // On a tie both operands are right. It goes to the one that is not a constant.
+            Atom::Max(a, b) if a.terms.is_empty() => (self.nonnegative(b.minus(&a)), b, a),
+            Atom::Max(a, b) => (self.nonnegative(a.minus(&b)), a, b),
+            Atom::Select(cond, a, b) => (cond, a, b),
+            Atom::Div(_, divisor) if !self.range_of(&divisor).is_positive() => {
+                return Some(self.around(&divisor, &Num::ZERO));
+            }
+            _ => return None,
+        };
         let branch = |cond, poly| Branch { holds: smallvec![cond], replaces: Some((var, poly)) };
         let (first, second) = (branch(cond, if_true), branch(!cond, if_false));
-        if true_first { smallvec![first, second] } else { smallvec![second, first] }
+        Some(if self.holds(cond) { smallvec![first, second] } else { smallvec![second, first] })
     }
 
     /// `poly` at `value`, above it, and below it.
@@ -67,36 +81,52 @@ impl Context {
 }
 
 impl Relaxation {
-    /// Splits on a maximum, a selection or a divisor's sign that the last solution got wrong.
+    /// Splits on a maximum, a selection or a divisor's sign that the last solution got wrong, or
+    /// that keeps a wrong product from being multiplied out.
     pub fn split_piecewise(&self, cx: &mut Context) -> Option<Split> {
         let mut vars: SmallVec<[Var; 16]> =
             self.vars.iter().copied().filter(|&var| !cx.is_free(var)).collect();
         vars.sort_unstable();
-        vars.into_iter().find_map(|var| self.split_atom(cx, var))
+        let wrong = vars.into_iter().find(|&var| self.is_wrong_piece(cx, var));
+        wrong.into_iter().chain(self.wrong_factors(cx)).find_map(|var| cx.split_piece(var))
     }
 
-    fn split_atom(&self, cx: &mut Context, var: Var) -> Option<Split> {
-        let claimed = self.value(cx, var)?.clone();
+    fn is_wrong_piece(&self, cx: &mut Context, var: Var) -> bool {
+        let Some(claimed) = self.value(cx, var) else { return false };
         match cx.atom(var) {
-            Atom::Max(a, b) => {
-                let (x, y) = (self.value_of(cx, a), self.value_of(cx, b));
-                let (a, b) = (claimed != x && claimed != y).then(|| (a.clone(), b.clone()))?;
-                // On a tie both are right. It goes to the side that is not a constant.
-                let (a, b, first) = if a.terms.is_empty() { (b, a, y >= x) } else { (a, b, x >= y) };
-                let cond = cx.nonnegative(a.minus(&b));
-                Some(Context::two_ways(var, cond, a, b, first))
-            }
-            Atom::Select(cond, a, b) => {
-                let (cond, a, b) = (*cond, a.clone(), b.clone());
-                (cx.value(var) != claimed).then(|| Context::two_ways(var, cond, a, b, cx.holds(cond)))
-            }
+            Atom::Max(a, b) => *claimed != self.value_of(cx, a) && *claimed != self.value_of(cx, b),
+            Atom::Select(..) => cx.value(var) != *claimed,
             Atom::Div(_, divisor) if !divisor.terms.is_empty() => {
-                let divisor = divisor.clone();
-                let is_wrong = !cx.range_of(&divisor).is_positive() && cx.value(var) != claimed;
-                is_wrong.then(|| cx.around(&divisor, &Num::ZERO))
+                !cx.range_of(&divisor.clone()).is_positive() && cx.value(var) != *claimed
             }
-            _ => None,
+            _ => false,
         }
+    }
+
+    /// Splits on the residue of a factor that is raised to a power in a row that fixes the power's
+    /// residue. Modulo a prime, powers repeat: `x * x - x` is even, which no bound can show.
+    pub fn split_residue(&self, cx: &mut Context) -> Option<Split> {
+        let wrong = self.wrong_products(cx);
+        let narrow_rows = self.rows.iter().filter_map(|(poly, interval)| Some((poly, interval.width()?)));
+        let (factor, prime) = narrow_rows
+            .flat_map(|row| SMALL_PRIMES.map(|prime| (row.clone(), prime)))
+            .find_map(|((poly, width), prime)| {
+                let is_multiple = |coefficient: &Num| coefficient.mod_floor(&prime.into()).is_zero();
+                poly.terms.iter().find(|(_, coefficient)| {
+                    is_multiple(coefficient) && coefficient.abs() > &width + &Num::ONE
+                })?;
+                let mut powers = poly
+                    .terms
+                    .iter()
+                    .filter(|(var, coefficient)| wrong.contains(var) && !is_multiple(coefficient));
+                let repeated =
+                    |var: Var| cx.factors(var).windows(2).find(|pair| pair[0] == pair[1]).map(|pair| pair[0]);
+                Some((powers.find_map(|(var, _)| repeated(*var))?, prime))
+            })?;
+        let multiple = Poly::term(Some(cx.fresh(Interval::ALL, Num::ZERO, 0)), prime.into());
+        let residues =
+            (0..prime).map(|residue| cx.zero(Poly::var(factor).minus(&multiple).shifted(&(-residue).into())));
+        Some(residues.map(Branch::from).collect())
     }
 
     fn wrong_factors(&self, cx: &Context) -> SmallVec<[Var; 8]> {
