@@ -48,11 +48,15 @@ impl Arg {
         self.cond().ok().and_then(Cond::as_constant).ok_or_else(|| self.expected("`True` or `False`"))
     }
 
-    pub(crate) fn items(&self) -> Result<Vec<Self>> {
+    pub(crate) fn tuple(&self) -> Result<&[Value]> {
         match &self.value {
-            Value::Tuple(items) => Ok(items.iter().map(|item| self.with(item.clone())).collect()),
+            Value::Tuple(items) => Ok(items),
             _ => Err(self.expected("a list")),
         }
+    }
+
+    pub(crate) fn items(&self) -> Result<Vec<Self>> {
+        Ok(self.tuple()?.iter().map(|item| self.with(item.clone())).collect())
     }
 
     pub(crate) fn ints(&self) -> Result<Vec<Int>> {

@@ -45,10 +45,12 @@ struct Details {
 }
 
 impl Error {
+    #[cold]
     pub(crate) fn new(message: impl Into<String>) -> Self {
         Self(Box::new(Details { message: message.into(), hint: None, span: None, cause: None }))
     }
 
+    #[cold]
     pub(crate) fn limit(what: &str, limit: usize) -> Self {
         Self::new(format!("past the limit of {limit} {what}"))
     }

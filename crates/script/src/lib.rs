@@ -37,7 +37,7 @@ pub const MAX_NESTING: usize = 10_000;
 pub const MAX_DIGITS: usize = 10_000;
 
 /// Items in a tuple, counting those of the tuples inside it.
-pub const MAX_TUPLE_ITEMS: usize = 1 << 18;
+pub const MAX_TUPLE_ITEMS: usize = 1 << 14;
 
 /// Tuples inside one another.
 pub const MAX_TUPLE_DEPTH: usize = 32;

@@ -12,6 +12,7 @@ const SEGMENT: usize = 4 << 20;
 pub(crate) struct Nesting(u32);
 
 impl Nesting {
+    #[inline]
     pub(crate) fn deeper(self) -> Result<Self> {
         if self.0 as usize >= MAX_NESTING {
             return Err(

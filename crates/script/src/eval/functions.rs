@@ -67,8 +67,8 @@ const FUNCTIONS: &[(&[&str], Function)] = &[
     (&["bool"], OfOne(truth)),
     (&["sum", "sym_sum"], OfMany(|env, args| fold(env, Binary::Add, Int::ZERO, args))),
     (&["math.prod"], OfMany(|env, args| fold(env, Binary::Mul, Int::ONE, args))),
-    (&["len"], OfOne(|_, x| Ok(Int::from(x.items()?.len() as i64).into()))),
-    (&["tuple", "list", "Size"], OfOne(|_, x| x.items().map(|_| x.value.clone()))),
+    (&["len"], OfOne(|_, x| Ok(Int::from(x.tuple()?.len() as i64).into()))),
+    (&["tuple", "list", "Size"], OfOne(|_, x| x.tuple().map(|_| x.value.clone()))),
 ];
 
 pub(super) fn find(name: &str) -> Option<Function> {

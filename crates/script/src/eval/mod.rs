@@ -203,9 +203,10 @@ impl<'a> Evaluator<'a> {
     /// With a negative exponent Python's `**` gives a float, of which the engine would know nothing.
     fn require_natural(&mut self, exponent: &Arg) -> Result<()> {
         let Value::Int(int) = exponent.value else { return Ok(()) };
-        if int.as_constant().is_some_and(|constant| constant >= 0) {
+        if self.cx.env.proves(int.ge(0))? {
             return Ok(());
         }
+        // A test may be what makes it so: `n < 0 or 2 ** n > 0`.
         self.enter_path()?;
         if self.cx.env.proves(int.ge(0))? {
             return Ok(());

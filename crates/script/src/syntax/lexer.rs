@@ -95,8 +95,12 @@ fn scan(line: &str, start: usize) -> Result<(Option<Kind>, usize)> {
     Ok((Some(kind), length))
 }
 
+#[inline]
 fn word(text: &str) -> (Kind, usize) {
-    let length = text.find(|c: char| !is_xid_continue(c)).unwrap_or(text.len());
+    let mut length = text.bytes().take_while(|&byte| byte.is_ascii_alphanumeric() || byte == b'_').count();
+    if text.as_bytes().get(length).is_some_and(|byte| !byte.is_ascii()) {
+        length = text.find(|c: char| !is_xid_continue(c)).unwrap_or(text.len());
+    }
     let kind = match &text[..length] {
         "and" => Kind::And,
         "or" => Kind::Or,
@@ -160,6 +164,7 @@ fn punctuation(bytes: &[u8]) -> Option<(Kind, usize)> {
 }
 
 /// Names the characters that word processors, papers and other languages put in place of ours.
+#[cold]
 fn stray(c: char) -> Error {
     let (what, hint) = match c {
         '−' | '‐'..='―' | '－' => ("typographic minus or dash", "write the ASCII minus, `-`"),
@@ -174,6 +179,7 @@ fn stray(c: char) -> Error {
         '！'..='～' => ("full-width character", "write its ASCII form"),
         '!' => ("character", "write `not`"),
         ';' | '\\' => ("character", "write each statement on one line of its own"),
+        '\x1b' => ("terminal colour code", "copy the text without its colours"),
         '\0' => ("NUL character", "the text may be UTF-16: save it as UTF-8"),
         _ => ("character", "expressions are a subset of Python"),
     };
