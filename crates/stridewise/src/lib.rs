@@ -5,7 +5,7 @@
 //! site names its policy.
 //!
 //! ```
-//! use stridewise::{Answer::Known, Env};
+//! use stridewise::{Answer::Known, Env, Layout};
 //!
 //! let mut env = Env::new();
 //! let batch = env.backed("batch", 8, 2..)?; // has an example value, 8
@@ -15,7 +15,10 @@
 //! assert_eq!(env.ask((batch * tokens).is_multiple_of(2))?, Known(true));
 //! assert!(env.guard_or_false(batch.le(64))?); // true at the example, so it records a guard
 //! assert!(!env.guard_or_false(tokens.eq(0))?); // open, so it falls back
-//! # Ok::<(), stridewise::Error>(())
+//!
+//! let x = Layout::contiguous(&mut env, [batch, tokens])?.t(&mut env)?;
+//! assert_eq!(env.ask(x.is_non_overlapping_and_dense())?, Known(true));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
 //! # Features

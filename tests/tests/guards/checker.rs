@@ -5,7 +5,7 @@ use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use stridewise::codegen::{Checker, Error, Failure, Tensor};
 use stridewise::script::{condition, integer};
-use stridewise::{Check, CheckKind, Env, Int, Source};
+use stridewise::{Check, CheckKind, Env, Int, Layout, Source};
 
 use crate::{assignment, symbols, traced};
 
@@ -70,8 +70,8 @@ fn a_symbol_that_the_inputs_do_not_determine_is_an_error() {
 fn tensors_are_checked_by_rank_size_stride_and_offset() {
     let mut env = traced("backed n = 4 in [2, inf]");
     let (n, eight) = (env.lookup("n").unwrap(), Int::from(8));
-    let traced = Tensor { sizes: &[eight, n], strides: &[n, Int::ONE], offset: Int::ZERO };
-    let mut checker = Checker::for_tensors(&mut env, &[traced]).unwrap();
+    let traced = Layout::contiguous(&mut env, [eight, n]).unwrap();
+    let mut checker = Checker::for_tensors(&mut env, &[&traced]).unwrap();
     let mut check = |sizes, strides, offset| {
         checker.check_tensors(&[Tensor { sizes, strides, offset }]).map_err(|f| f.to_string())
     };

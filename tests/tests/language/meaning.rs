@@ -168,6 +168,23 @@ fn a_value_does_not_outlive_the_facts_that_shaped_it() {
 }
 
 #[test]
+fn a_layout_checks_only_where_it_is_reached_and_kept() {
+    check_script(
+        "layouts behind tests",
+        "unbacked u
+         ask empty([u - 4]).numel() >= 0  # true
+         ask u >= 4                       # open
+         let fits = u < 0 or empty([u - 4]).is_contiguous()
+         ask u >= 4                       # open
+         guards                           # => 0 guards, 1 assert
+         given u > 100
+         let x = empty([u - 200, 2])
+         end
+         show x.shape                     # => error: `x` rests on the facts of a `given` that has ended",
+    );
+}
+
+#[test]
 fn a_failed_statement_changes_nothing() {
     let mut session = Session::new();
     for text in ["backed s = 4 in [2, inf]", "unbacked u in [0, 9]", "let t = s + u", "check u > 1"] {
@@ -180,6 +197,8 @@ fn a_failed_statement_changes_nothing() {
     for text in [
         "check u < 0",
         "check s > 4",
+        "let t = (empty([u - 5]), empty([-1]))",
+        "check empty([u - 5]).numel() > 9",
         "let t = u // 0",
         "given u > 9",
         "guard u > 5",

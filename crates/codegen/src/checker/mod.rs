@@ -9,6 +9,7 @@ mod screen;
 mod window;
 
 use rustc_hash::FxHashMap;
+use stridewise_layout::Layout;
 use stridewise_symint::{Check, CheckKind, Env, Int, Source};
 
 use crate::Result;
@@ -65,6 +66,12 @@ pub struct Tensor<'a, T> {
     pub offset: T,
 }
 
+impl<'a> From<&'a Layout> for Tensor<'a, Int> {
+    fn from(layout: &'a Layout) -> Self {
+        Self { sizes: layout.sizes(), strides: layout.strides(), offset: layout.offset() }
+    }
+}
+
 impl<T: Copy> Tensor<'_, T> {
     fn numbers(&self) -> impl Iterator<Item = T> {
         self.sizes.iter().chain(self.strides).copied().chain([self.offset])
@@ -86,7 +93,8 @@ impl Checker {
     }
 
     /// As [`new`](Self::new), for a program whose inputs are tensors. Run it with [`check_tensors`](Self::check_tensors).
-    pub fn for_tensors(env: &mut Env, tensors: &[Tensor<Int>]) -> Result<Self> {
+    pub fn for_tensors(env: &mut Env, layouts: &[&Layout]) -> Result<Self> {
+        let tensors: Vec<_> = layouts.iter().map(|&layout| Tensor::from(layout)).collect();
         let mut names = Vec::new();
         for (position, tensor) in tensors.iter().enumerate() {
             names.extend((0..tensor.sizes.len()).map(|dim| format!("inputs[{position}].size({dim})")));
