@@ -49,6 +49,19 @@ pub(crate) fn greatest(env: &mut Env, a: impl IntExpr, b: impl IntExpr) -> Resul
     Ok(sorted(env, a, b)?.1)
 }
 
+/// `term`, or its normal form if that is shorter: `n` for `n + 1 - 1`.
+pub(crate) fn tidied(env: &mut Env, term: impl IntExpr) -> Result<Int> {
+    /// Larger terms seldom shrink, and are not worth expanding to find out.
+    const LARGEST: u32 = 32;
+    let term = term.build(env)?;
+    let size = env.tree_size(term)?;
+    if !(4..=LARGEST).contains(&size) {
+        return Ok(term);
+    }
+    let normal = env.normal_form(term)?;
+    Ok(if env.tree_size(normal)? < size { normal } else { term })
+}
+
 /// `condition`, or a constant where intervals alone settle it.
 pub(crate) fn folded(env: &mut Env, condition: impl CondExpr) -> Result<Cond> {
     let condition = condition.build(env)?;

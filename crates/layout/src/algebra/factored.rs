@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use stridewise_symint::{Assignment, Cond, CondExpr, Env, Int, IntExpr, IntNode, IntOp, Num, Result};
 
 use super::Algebra;
+use super::clauses::conjunction;
 use super::product::{Cancelled, Factor, Product};
 use crate::terms::folded;
 
@@ -31,8 +32,8 @@ impl<'e> Factored<'e> {
     /// The conjunction of the clauses.
     pub fn formula(&mut self) -> Result<Cond> {
         let (always, excused) = self.clauses.split_at(self.excused_from);
-        let always = self.env.all(always.iter().map(|&(_, clause)| clause))?;
-        let excused = self.env.all(excused.iter().map(|&(_, clause)| clause))?;
+        let always = conjunction(self.env, always.iter().map(|&(_, clause)| clause))?;
+        let excused = conjunction(self.env, excused.iter().map(|&(_, clause)| clause))?;
         always.and(self.empty.or(excused)).build(self.env)
     }
 

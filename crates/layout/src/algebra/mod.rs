@@ -3,6 +3,7 @@
 //! Each predicate is written once, over [`Algebra`]. [`Plain`] runs it on machine integers, where
 //! it compiles to a loop. [`Factored`] runs it on terms, and collects a formula.
 
+mod clauses;
 mod factored;
 mod plain;
 mod product;

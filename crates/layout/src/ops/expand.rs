@@ -1,11 +1,11 @@
 //! Views that repeat elements.
 
-use stridewise_symint::{CondExpr, Env, Int, IntExpr};
+use stridewise_symint::{CondExpr, Env, Int};
 
 use super::extents;
 use crate::layout::Axis;
 use crate::operator::{Operator, derive};
-use crate::terms::{pick, text};
+use crate::terms::{pick, text, tidied};
 use crate::{Extent, Layout, Problem, Result};
 
 impl Layout {
@@ -55,7 +55,7 @@ impl Layout {
                 what: format!("window {}", text(env, size)),
                 size: text(env, axis.size),
             })?;
-            let count = ((axis.size - size).floor_div(step) + 1).build(op.env)?;
+            let count = tidied(op.env, (axis.size - size).floor_div(step) + 1)?;
             let windows = (self.rank() > 0).then_some(axis.stepped(op.env, count, step)?);
             Ok(self.with_axes(self.replacing(dim, windows).axes().chain([Axis { size, ..axis }])))
         })

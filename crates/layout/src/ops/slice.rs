@@ -4,7 +4,7 @@ use stridewise_symint::{CondExpr, Env, Int, IntExpr};
 
 use crate::layout::Axis;
 use crate::operator::{Operator, derive};
-use crate::terms::{greatest, known, least, pick, text};
+use crate::terms::{greatest, known, least, pick, text, tidied};
 use crate::{Layout, Problem, Result};
 
 /// One item between the brackets of `x[...]`.
@@ -142,7 +142,7 @@ impl Layout {
         let start = start.map_or(Ok(Int::ZERO), |start| clamp(env, start, axis.size))?;
         let stop = stop.map_or(Ok(axis.size), |stop| clamp(env, stop, axis.size))?;
         let length = greatest(env, stop - start, 0)?;
-        let size = (length + (step - 1)).floor_div(step).build(env)?;
+        let size = tidied(env, (length + (step - 1)).floor_div(step))?;
         Ok(self.replacing(dim, [axis.stepped(env, size, step)?]).advanced(env, axis, start)?)
     }
 }

@@ -1,10 +1,10 @@
 //! Cutting a dimension into pieces.
 
-use stridewise_symint::{CondExpr, Env, Int, IntExpr, Num};
+use stridewise_symint::{Cond, CondExpr, Env, Int, IntExpr, Num};
 
 use crate::layout::Fidelity;
 use crate::operator::{Operator, derive_all};
-use crate::terms::{greatest, least, pick, text};
+use crate::terms::{greatest, least, pick, text, tidied};
 use crate::{Layout, Problem, Result, StridePolicy};
 
 /// The most pieces that `split` or `chunk` makes from a size or a count.
@@ -56,8 +56,7 @@ impl Layout {
             op.check(size.gt(0).or(whole.eq(0)), |env| {
                 Problem::Mismatch(format!("pieces of size 0 cannot cover size {}", text(env, whole)))
             })?;
-            let count = piece_count(op.env, whole, size, Int::ONE)?;
-            self.pieces(op, dim, size, count, None, policy)
+            self.pieces(op, dim, Cover { whole, size, chunks: None }, policy)
         })
     }
 
@@ -73,33 +72,20 @@ impl Layout {
                 return Err(op.mismatch(format!("the number of chunks, {chunks}, is not positive")));
             }
             let whole = self.sizes[dim];
-            let size = (whole + (chunks - 1)).floor_div(chunks).build(op.env)?;
-            let full = whole.eq(0).or((size * (chunks - 1)).lt(whole)).build(op.env)?;
-            let count = match op.choose(full, policy)? {
-                Some(true) => chunks.into(),
-                _ => piece_count(op.env, whole, size, chunks.into())?,
-            };
-            self.pieces(op, dim, size, count, Some(chunks), policy)
+            let size = tidied(op.env, (whole + (chunks - 1)).floor_div(chunks))?;
+            self.pieces(op, dim, Cover { whole, size, chunks: Some(chunks) }, policy)
         })
     }
 
-    fn pieces(
-        &self,
-        op: &mut Operator,
-        dim: usize,
-        size: Int,
-        count: Int,
-        at_most: Option<i64>,
-        policy: StridePolicy,
-    ) -> Result<Vec<Self>> {
-        let (count, exact) = choose_count(op, count, at_most, policy)?;
+    fn pieces(&self, op: &mut Operator, dim: usize, cover: Cover, policy: StridePolicy) -> Result<Vec<Self>> {
+        let (Cover { whole, size, .. }, (count, exact)) = (cover, cover.choose_count(op, policy)?);
         let count = usize::try_from(count).ok().filter(|&count| count <= MAX_PIECES);
         let count = count.ok_or_else(|| op.error(Problem::PieceLimit))?;
-        let (whole, mut start, mut pieces) = (self.sizes[dim], Int::ZERO, Vec::with_capacity(count));
+        let (mut start, mut pieces) = (Int::ZERO, Vec::with_capacity(count));
         for piece in 1..=count {
             let end = (size * piece as i64).build(op.env)?;
             let (end, length) = if piece == count {
-                (whole, (whole - start).build(op.env)?)
+                (whole, tidied(op.env, whole - start)?)
             } else if exact {
                 (end, size)
             } else {
@@ -113,29 +99,43 @@ impl Layout {
     }
 }
 
-fn piece_count(env: &mut Env, whole: Int, size: Int, if_empty: Int) -> Result<Int> {
-    let size = greatest(env, size, 1)?;
-    Ok(pick(env, whole.eq(0), if_empty, (whole + (size - 1)).floor_div(size))?)
+/// Pieces of `size` that cover `whole`.
+#[derive(Clone, Copy)]
+struct Cover {
+    whole: Int,
+    size: Int,
+    /// How many `chunk` asked for: the most there can be, and the number if `whole` is 0.
+    chunks: Option<i64>,
 }
 
-/// How many pieces to make, and whether that is `count` at every assignment.
-fn choose_count(
-    op: &mut Operator,
-    count: Int,
-    at_most: Option<i64>,
-    policy: StridePolicy,
-) -> Result<(i64, bool)> {
-    let range = op.env.bounds(count)?;
-    let saturated = |bound: Num| bound.to_i64().unwrap_or(i64::MAX);
-    let fewest = range.min.map_or(1, saturated).max(1);
-    let most = range.max.map(saturated).into_iter().chain(at_most).min();
-    let hinted =
-        (policy == StridePolicy::Guarded).then(|| op.env.evaluate(count, &op.env.hints()).ok()).flatten();
-    let candidate = hinted.map_or(fewest, saturated);
-    let settled = count.eq(candidate).build(op.env)?;
-    if op.choose(settled, policy)? == Some(true) {
-        return Ok((candidate, true));
+impl Cover {
+    /// How many pieces to make, and whether that is eager's number at every assignment.
+    fn choose_count(self, op: &mut Operator, policy: StridePolicy) -> Result<(i64, bool)> {
+        let Self { whole, size, chunks } = self;
+        let if_empty = chunks.unwrap_or(1);
+        let has = |op: &mut Operator, count: i64| {
+            let reaches = Cond::from(chunks == Some(count)).or(whole.le(size * count));
+            let covers = (size * (count - 1)).lt(whole).and(reaches);
+            let has = whole.eq(0).and(count == if_empty).or(covers).build(op.env)?;
+            op.choose(has, policy).map(|has| has == Some(true))
+        };
+        if let Some(chunks) = chunks
+            && has(op, chunks)?
+        {
+            return Ok((chunks, true));
+        }
+        let divisor = greatest(op.env, size, 1)?;
+        let count = pick(op.env, whole.eq(0), if_empty, whole.ceil_div(divisor))?;
+        let range = op.env.bounds(count)?;
+        let saturated = |bound: Num| bound.to_i64().unwrap_or(i64::MAX);
+        let fewest = range.min.map_or(1, saturated).max(1);
+        let hinted = (policy == StridePolicy::Guarded).then(|| op.env.evaluate(count, &op.env.hints()).ok());
+        let candidate = hinted.flatten().map_or(fewest, saturated);
+        if Some(candidate) != chunks && has(op, candidate)? {
+            return Ok((candidate, true));
+        }
+        // The last piece reaches the end whatever their number, so this one needs no proof.
+        let most = range.max.map(saturated).into_iter().chain(chunks).min();
+        Ok((most.filter(|&most| most <= MAX_PIECES as i64).unwrap_or(fewest.saturating_add(1)), false))
     }
-    // The pieces reach the end whatever their number, so an inexact one needs no proof.
-    Ok((most.filter(|&most| most <= MAX_PIECES as i64).unwrap_or(fewest.saturating_add(1)), false))
 }
