@@ -20,7 +20,9 @@ mod plain {
     /// Only the usual sufficient test: each stride clears the span of the smaller ones.
     pub fn is_nested(sizes: &[i64], strides: &[i64]) -> bool {
         let dims = &mut sorted::<8>(sizes, strides)[..sizes.len()];
-        let clear = |span, &(size, stride): &(i64, i64)| (size == 1 || stride > span).then(|| span + (size - 1) * stride);
+        let clear = |span, &(size, stride): &(i64, i64)| {
+            (size == 1 || stride > span).then(|| span + (size - 1) * stride)
+        };
         sizes.contains(&0) || dims.iter().try_fold(0, clear).is_some()
     }
 
@@ -39,7 +41,8 @@ mod plain {
             return false;
         }
         let (mut new, mut inner, mut filled, mut end) = (target.iter().rev(), 1, 1, 0);
-        for (&size, &stride) in sizes.iter().zip(strides).rev().filter(|&(&size, _)| size != 1 && numel != 0) {
+        for (&size, &stride) in sizes.iter().zip(strides).rev().filter(|&(&size, _)| size != 1 && numel != 0)
+        {
             while stride != end && filled < inner {
                 filled *= new.next().unwrap();
             }
@@ -52,12 +55,15 @@ mod plain {
     }
 
     fn is_packed(mut dims: impl Iterator<Item = (i64, i64)>) -> bool {
-        dims.try_fold(1, |packed, (size, stride)| (size == 1 || stride == packed).then_some(packed * size)).is_some()
+        dims.try_fold(1, |packed, (size, stride)| (size == 1 || stride == packed).then_some(packed * size))
+            .is_some()
     }
 
     fn sorted<const N: usize>(sizes: &[i64], strides: &[i64]) -> [(i64, i64); N] {
         let mut dims = [(1, 0); N];
-        dims.iter_mut().zip(sizes.iter().zip(strides)).for_each(|(dim, (&size, &stride))| *dim = (size, stride));
+        dims.iter_mut()
+            .zip(sizes.iter().zip(strides))
+            .for_each(|(dim, (&size, &stride))| *dim = (size, stride));
         dims[..sizes.len()].sort_unstable_by_key(|&(_, stride)| stride);
         dims
     }
@@ -83,10 +89,18 @@ fn constant_predicates(criterion: &mut Criterion) {
         }
         compare!("is_contiguous", env.ask(x().is_contiguous()), plain::is_contiguous(xs(), xt()));
         compare!("is_dense", env.ask(y().is_non_overlapping_and_dense()), plain::is_dense(ys(), yt()));
-        compare!("is_non_overlapping", y().is_non_overlapping(env).unwrap().ask(env), plain::is_nested(ys(), yt()));
+        compare!(
+            "is_non_overlapping",
+            y().is_non_overlapping(env).unwrap().ask(env),
+            plain::is_nested(ys(), yt())
+        );
         compare!("can_view", env.ask(y().can_view(target())), plain::can_view(ys(), yt(), &target()));
         compare!("can_broadcast", env.ask(x().can_broadcast(x())), plain::can_broadcast(xs(), xs()));
-        compare!("same_layout", env.ask(x().same_layout(x())), plain::same_layout([xs(), xt()], [xs(), xt()]));
+        compare!(
+            "same_layout",
+            env.ask(x().same_layout(x())),
+            plain::same_layout([xs(), xt()], [xs(), xt()])
+        );
     }
 }
 

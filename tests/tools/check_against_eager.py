@@ -93,7 +93,8 @@ def trace(binary: str, chains: list[Chain], guarded: bool) -> list[list[Reply]]:
             probes = [f"show {line.split()[1]}.storage_offset()"] if line.startswith("let x") else []
             lines += [line, *probes]
             owners += [(number, False)] + [(number, True)] * len(probes)
-    run = subprocess.run([binary, "run", "--json", "-"], input="\n".join(lines), capture_output=True, text=True)
+    command = [binary, "run", "--json", "-"]
+    run = subprocess.run(command, input="\n".join(lines), capture_output=True, text=True, check=False)
     if run.returncode not in (0, 1):
         sys.exit(f"the command ended with status {run.returncode}: {run.stderr}")
     replies: list[list[Reply]] = [[] for _ in chains]

@@ -13,6 +13,8 @@ RAISED = (RuntimeError, IndexError, ValueError, ZeroDivisionError)
 
 MOST_ELEMENTS = 200_000
 
+broadcast_tensors: Callable[..., Sequence[torch.Tensor]] = torch.broadcast_tensors
+
 
 class TooLargeError(Exception):
     """A tensor has more elements than is worth making or enumerating."""
@@ -36,7 +38,7 @@ def offsets(x: torch.Tensor) -> list[int]:
     if x.numel() > 5_000:
         raise TooLargeError
     steps = [[i * stride for i in range(size)] for size, stride in zip(x.shape, x.stride(), strict=True)]
-    return [x.storage_offset() + sum(parts) for parts in itertools.product(*steps)]
+    return [int(x.storage_offset()) + sum(parts) for parts in itertools.product(*steps)]
 
 
 def succeeds(call: Callable[[], object]) -> bool:
@@ -56,14 +58,14 @@ def empty_strided(sizes: Sequence[int], strides: Sequence[int]) -> torch.Tensor:
 
 def elementwise(*inputs: torch.Tensor) -> torch.Tensor:
     """One TensorIterator over all the inputs."""
-    bounded(torch.broadcast_tensors(*inputs)[0])
+    bounded(broadcast_tensors(*inputs)[0])
     operators: list[Callable[..., torch.Tensor]] = [torch.bitwise_not, torch.mul, torch.addcmul]
     return operators[len(inputs) - 1](*inputs)
 
 
 def same_layout(x: torch.Tensor, y: torch.Tensor) -> bool:
     def relative(z: torch.Tensor) -> list[int]:
-        return [offset - z.storage_offset() for offset in offsets(z)]
+        return [offset - int(z.storage_offset()) for offset in offsets(z)]
 
     return x.shape == y.shape and relative(x) == relative(y)
 
@@ -95,7 +97,7 @@ NAMES: dict[str, Any] = {
     "is_non_overlapping": lambda x: len(set(offsets(x))) == x.numel(),
     "may_overlap": lambda x, y: not set(offsets(x)).isdisjoint(offsets(y)),
     "can_view": lambda x, sizes: succeeds(lambda: x.view(sizes)),
-    "can_broadcast": lambda x, y: succeeds(lambda: torch.broadcast_tensors(x, y)),
+    "can_broadcast": lambda x, y: succeeds(lambda: broadcast_tensors(x, y)),
     "same_layout": same_layout,
     "should_fold": should_fold,
     "has_ambiguous_dim_order": lambda x: not succeeds(lambda: x.dim_order(ambiguity_check=True)),

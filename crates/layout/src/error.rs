@@ -17,6 +17,16 @@ pub enum Error {
         /// What is wrong with its arguments.
         problem: Problem,
     },
+    /// The arguments could be valid, but are not at the example values of the backed symbols.
+    #[error("{operator}: {problem} at the hints ({hints})")]
+    InvalidAtHints {
+        /// The operator, by PyTorch's name.
+        operator: &'static str,
+        /// What is wrong with its arguments there.
+        problem: Box<Problem>,
+        /// The hints that bear on it, such as `s0 = 8`.
+        hints: Box<str>,
+    },
     /// An error of the environment, such as an id from another one.
     #[error(transparent)]
     Engine(#[from] stridewise_symint::Error),

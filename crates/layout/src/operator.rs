@@ -86,9 +86,12 @@ impl Operator<'_> {
                 self.env.rely_on(condition);
                 Ok(())
             }
-            Err(symint::Error::Contradiction { .. } | symint::Error::FalseAtHints { .. }) => {
-                Err(self.error(problem(self.env)))
-            }
+            Err(symint::Error::Contradiction { .. }) => Err(self.error(problem(self.env))),
+            Err(symint::Error::FalseAtHints { hints, .. }) => Err(Error::InvalidAtHints {
+                operator: self.name,
+                problem: Box::new(problem(self.env)),
+                hints,
+            }),
             Err(error) => Err(error.into()),
         }
     }

@@ -3,13 +3,15 @@
 use std::fmt::Write;
 
 use stridewise::script::{Reply, run, transcript};
+use stridewise_tests::check_script;
 
 /// After each `show` and each rejected line, a comment holds what eager PyTorch gave.
 const EAGER_SAMPLE: &str = include_str!("../../data/eager_sample.shape");
 
 #[test]
 fn constant_chains_give_eagers_answers() {
-    let labelled = (1..).zip(EAGER_SAMPLE.lines()).filter_map(|(line, text)| Some((line, text.split_once("  # ")?.1)));
+    let labelled =
+        (1..).zip(EAGER_SAMPLE.lines()).filter_map(|(line, text)| Some((line, text.split_once("  # ")?.1)));
     let (expected, reports): (Vec<_>, _) = (labelled.collect(), run(EAGER_SAMPLE));
     assert!(expected.len() > 500);
     assert_eq!(reports.len(), expected.len());
@@ -21,6 +23,11 @@ fn constant_chains_give_eagers_answers() {
         };
         assert_eq!((report.line, found), expected);
     }
+}
+
+#[test]
+fn eagers_traps_are_reproduced() {
+    assert!(check_script("layouts.shape", include_str!("../../data/layouts.shape")) > 60);
 }
 
 /// The sizes `a` and `b`, of each kind.
@@ -43,7 +50,10 @@ fn table(statements: &[String]) -> String {
                 }
                 Ok(Reply::Decision { outcome, by, .. }) => format!("{outcome} by {by}"),
                 Ok(reply) => reply.to_string(),
-                Err(error) => format!("error: {}", error.to_string().lines().next().unwrap_or_default()),
+                Err(error) if error.to_string().contains("depends on data") => {
+                    "data-dependent error".to_owned()
+                }
+                Err(error) => panic!("{statement}: {error}"),
             });
             writeln!(table, "    {kind:<9}{}", replies.collect::<String>()).unwrap();
         }
@@ -64,11 +74,15 @@ fn each_predicate_under_each_policy() {
         ("can_broadcast", "can_broadcast(empty([a, b]), empty([3, 6]))"),
         ("same_layout", "same_layout(empty([a, b]), empty([b, a]).t())"),
         ("should_fold", "should_fold(empty([a, b, 3]).transpose(0, 1), empty([3, 5]))"),
-        ("same_dim_order", "same_dim_order([empty_permuted([2, a, b, 1], [0, 2, 3, 1]), empty_permuted([2, a, b, 1], [0, 1, 2, 3])])"),
+        (
+            "same_dim_order",
+            "same_dim_order([empty_permuted([2, a, b, 1], [0, 2, 3, 1]), empty_permuted([2, a, b, 1], [0, 1, 2, 3])])",
+        ),
         ("has_ambiguous_dim_order", "has_ambiguous_dim_order(empty([a, b]))"),
         ("aliases_input", "aliases_input(empty([a, b]).t().contiguous())"),
     ] {
-        let statements = ["ask", "guard_or_false", "guard_or_true", "guard"].map(|verb| format!("{verb} {predicate}"));
+        let statements =
+            ["ask", "guard_or_false", "guard_or_true", "guard"].map(|verb| format!("{verb} {predicate}"));
         insta::assert_snapshot!(name, table(&statements), predicate);
     }
 }
@@ -82,15 +96,19 @@ fn each_choosing_operator_under_each_policy() {
         ("clone", "empty_strided([2, 3], [a, b]).clone()"),
         ("clone_of_gaps", "empty([a, b, 4])[..., ::2].transpose(0, 2).clone()"),
         ("elementwise", "elementwise(empty([a, b]).t(), empty([b, a]))"),
-        ("elementwise_broadcast", "elementwise(empty([a, 2]), empty([2, b]).t())"),
-        ("cat", "cat([empty([a, 3, 4, 4], memory_format=channels_last), empty([b, 3, 4, 4], memory_format=channels_last)])"),
+        ("elementwise_broadcast", "elementwise(empty([a, 1]), empty([b, a]).t())"),
+        (
+            "cat",
+            "cat([empty([a, 3, 4, 4], memory_format=channels_last), empty([b, 3, 4, 4], memory_format=channels_last)])",
+        ),
         ("squeeze", "empty([a, 1, b]).squeeze()"),
         ("chunk", "empty([a + 1, b]).chunk(2)[-1].chunk(2, 1)[0]"),
         ("split", "empty([a, b]).split(3)[-1]"),
         ("dim_order", "empty([a, b]).t().dim_order()"),
         ("suggest_memory_format", "empty([2, a, b, 4], memory_format=channels_last).suggest_memory_format()"),
     ] {
-        let statements = ["", "guarded", "stride_agnostic"].map(|policy| format!("show {policy}({operator})"));
+        let statements =
+            ["", "guarded", "stride_agnostic"].map(|policy| format!("show {policy}({operator})"));
         insta::assert_snapshot!(name, table(&statements), operator);
     }
 }

@@ -25,7 +25,7 @@ impl Algebra for Plain {
     #[inline]
     fn read(&mut self, term: Int) -> Result<i64> {
         debug_assert!(term.as_constant().is_some());
-        Ok(term.as_constant().unwrap_or(0))
+        Ok(term.as_constant().unwrap_or_default())
     }
 
     /// A plain layout's own products are below `i64::MAX`, so one that saturates equals none of them.

@@ -64,7 +64,7 @@ impl Extent {
 
 #[inline(always)]
 pub(crate) fn extents(sizes: impl IntoIterator<Item: Into<Extent>>) -> Extents {
-    // Pushing inlines and `collect` does not, which doubles the time of `can_view` on constants.
+    // Pushing inlines and `collect` does not, which shows in `can_view` on constants.
     let mut extents = Extents::new();
     sizes.into_iter().for_each(|size| extents.push(size.into()));
     extents

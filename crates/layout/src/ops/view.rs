@@ -23,7 +23,7 @@ impl Layout {
                 let [old, strides, new] =
                     [&self.sizes, &self.strides, &sizes].map(|list| list_text(env, list));
                 Problem::Mismatch(format!(
-                    "sizes {old} with strides {strides} have no view as {new}; use reshape"
+                    "only reshape can give shape {new} to sizes {old} with strides {strides}"
                 ))
             })?;
             Ok(viewed(op.env, self, &sizes)?)

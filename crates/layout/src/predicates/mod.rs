@@ -26,6 +26,8 @@ use crate::{Extent, Layout, MemoryFormat};
 pub struct Predicate<'a> {
     subject: &'a Layout,
     question: Question<'a>,
+    /// The answer, if the question has only constants in it and so needs no environment.
+    constant: Option<bool>,
 }
 
 #[derive(Clone, Debug)]
@@ -50,31 +52,31 @@ impl Layout {
     /// and, as in eager, makes no exception for an empty tensor.
     #[inline]
     pub fn is_contiguous_in(&self, format: MemoryFormat) -> Predicate<'_> {
-        Predicate { subject: self, question: Question::Contiguous(format) }
+        Predicate::new(self, Question::Contiguous(format))
     }
 
     /// Whether it is empty, or contiguous in some order of its dimensions.
     #[inline]
     pub fn is_non_overlapping_and_dense(&self) -> Predicate<'_> {
-        Predicate { subject: self, question: Question::Dense }
+        Predicate::new(self, Question::Dense)
     }
 
     /// Whether eager's `view(sizes)` succeeds.
     #[inline]
     pub fn can_view(&self, sizes: impl IntoIterator<Item: Into<Extent>>) -> Predicate<'_> {
-        Predicate { subject: self, question: Question::Viewable(extents(sizes)) }
+        Predicate::new(self, Question::Viewable(extents(sizes)))
     }
 
     /// Whether the two shapes broadcast together.
     #[inline]
     pub fn can_broadcast<'a>(&'a self, other: &'a Layout) -> Predicate<'a> {
-        Predicate { subject: self, question: Question::Broadcasts(other) }
+        Predicate::new(self, Question::Broadcasts(other))
     }
 
     /// Whether the sizes are equal and each index is as far from the first element in both.
     #[inline]
     pub fn same_layout<'a>(&'a self, other: &'a Layout) -> Predicate<'a> {
-        Predicate { subject: self, question: Question::SameLayout(other) }
+        Predicate::new(self, Question::SameLayout(other))
     }
 
     /// Whether eager's `matmul(self, right)` folds the batch into one `mm` rather than call `bmm`.
@@ -82,16 +84,26 @@ impl Layout {
     /// `needs_grad` says that the operand of lower rank requires grad and there is no `out`.
     /// Not folding is always valid, so `guard_or_false` is the policy to use.
     pub fn should_fold<'a>(&'a self, right: &'a Layout, needs_grad: bool) -> Predicate<'a> {
-        Predicate { subject: self, question: Question::Folds { right, needs_grad } }
+        Predicate::new(self, Question::Folds { right, needs_grad })
     }
 
     /// Whether eager's `dim_order(ambiguity_check=True)` raises, as more than one order fits.
     pub fn has_ambiguous_dim_order(&self) -> Predicate<'_> {
-        Predicate { subject: self, question: Question::AmbiguousOrder }
+        Predicate::new(self, Question::AmbiguousOrder)
     }
 }
 
-impl Predicate<'_> {
+impl<'a> Predicate<'a> {
+    /// Inlined so that each caller keeps just the loop for its own question.
+    #[inline(always)]
+    fn new(subject: &'a Layout, question: Question<'a>) -> Self {
+        let constant = match question.plain(subject) {
+            Some(mut plain) => question.state(&mut plain, subject).ok().map(|()| plain.holds),
+            None => None,
+        };
+        Self { subject, question, constant }
+    }
+
     /// Whether the answer is about eager's tensors, and not about a fallback's choice.
     pub fn is_exact(&self, env: &mut Env) -> Result<bool> {
         let x = self.subject;
@@ -115,50 +127,11 @@ impl Predicate<'_> {
         self.clauses(env)?.dimension_at_fault(point)
     }
 
-    #[inline]
-    fn other(&self) -> Option<&Layout> {
-        match self.question {
-            Question::Broadcasts(other)
-            | Question::SameLayout(other)
-            | Question::Folds { right: other, .. } => Some(other),
-            _ => None,
-        }
-    }
-
-    #[inline(always)]
-    fn state<A: Algebra>(&self, algebra: &mut A) -> Result<()> {
-        let x = self.subject;
-        match &self.question {
-            Question::Contiguous(format) => packed::contiguous(algebra, x, *format),
-            Question::Dense => dense::dense(algebra, &x.sizes, &x.strides),
-            Question::Viewable(sizes) => viewable::viewable(algebra, x, sizes),
-            Question::Broadcasts(other) => shapes::broadcasts(algebra, x, other),
-            Question::SameLayout(other) => shapes::same_layout(algebra, x, other),
-            Question::Folds { right, needs_grad } => viewable::folds(algebra, x, right, *needs_grad),
-            Question::AmbiguousOrder => packed::ambiguous_order(algebra, x),
-        }
-    }
-
-    /// The algebra of machine integers, if every number in the question is one.
-    #[inline(always)]
-    fn plain(&self) -> Option<Plain> {
-        let plain = |x: &Layout| match x.numbers {
-            Numbers::Plain { empty } if x.premises.is_none() => Some(Plain { empty, holds: true }),
-            _ => None,
-        };
-        let subject = plain(self.subject)?;
-        match &self.question {
-            Question::Viewable(sizes) => sizes.iter().all(Extent::is_constant).then_some(subject),
-            Question::Folds { right, .. } if right.rank() > self.subject.rank() => plain(right),
-            _ => self.other().is_none_or(|other| plain(other).is_some()).then_some(subject),
-        }
-    }
-
     fn clauses<'e>(&self, env: &'e mut Env) -> Result<Factored<'e>> {
         self.subject.admit(env)?;
-        self.other().map_or(Ok(()), |other| other.admit(env))?;
+        self.question.other().map_or(Ok(()), |other| other.admit(env))?;
         let mut algebra = Factored::new(env);
-        self.state(&mut algebra)?;
+        self.question.state(&mut algebra, self.subject)?;
         Ok(algebra)
     }
 
@@ -168,12 +141,53 @@ impl Predicate<'_> {
     }
 }
 
+impl Question<'_> {
+    #[inline]
+    fn other(&self) -> Option<&Layout> {
+        match *self {
+            Self::Broadcasts(other) | Self::SameLayout(other) | Self::Folds { right: other, .. } => {
+                Some(other)
+            }
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    fn state<A: Algebra>(&self, algebra: &mut A, x: &Layout) -> Result<()> {
+        match self {
+            Self::Contiguous(format) => packed::contiguous(algebra, x, *format),
+            Self::Dense => dense::dense(algebra, &x.sizes, &x.strides),
+            Self::Viewable(sizes) => viewable::viewable(algebra, x, sizes),
+            Self::Broadcasts(other) => shapes::broadcasts(algebra, x, other),
+            Self::SameLayout(other) => shapes::same_layout(algebra, x, other),
+            Self::Folds { right, needs_grad } => viewable::folds(algebra, x, right, *needs_grad),
+            Self::AmbiguousOrder => packed::ambiguous_order(algebra, x),
+        }
+    }
+
+    /// The algebra of machine integers, if every number in the question is one.
+    #[inline(always)]
+    fn plain(&self, x: &Layout) -> Option<Plain> {
+        let plain = |x: &Layout| match x.numbers {
+            Numbers::Plain { empty } if x.premises.is_none() => Some(Plain { empty, holds: true }),
+            _ => None,
+        };
+        let subject = plain(x)?;
+        match self {
+            Self::Viewable(sizes) => sizes.iter().all(Extent::is_constant).then_some(subject),
+            Self::Folds { right, .. } if right.rank() > x.rank() => plain(right),
+            _ => self.other().is_none_or(|other| plain(other).is_some()).then_some(subject),
+        }
+    }
+}
+
 impl CondExpr for Predicate<'_> {
     #[inline(always)]
     fn build(self, env: &mut Env) -> Result<Cond> {
-        let Some(mut plain) = self.plain() else { return self.formula(env) };
-        self.state(&mut plain)?;
-        Ok(plain.holds.into())
+        match self.constant {
+            Some(answer) => Ok(answer.into()),
+            None => self.formula(env),
+        }
     }
 
     fn label(&self) -> Option<Cow<'static, str>> {

@@ -42,16 +42,22 @@ pub(super) fn viewable<A: Algebra>(algebra: &mut A, x: &Layout, target: &[Extent
     if !algebra.require(None, valid) || !algebra.assume_elements(sizes)? {
         return Ok(());
     }
-    for dim in (0..sizes.len().saturating_sub(1)).rev() {
-        let inner = (dim + 1..sizes.len()).map(|inner| (sizes[inner], strides[inner]));
-        let mut clause = continues(algebra, (sizes[dim], strides[dim]), inner)?;
-        if !A::plainly(clause, true) {
-            let cut = has_boundary(algebra, sizes.split_at(dim + 1), target)?;
-            clause = algebra.or(cut, clause)?;
+    let (has_free, mut inside) = (target.contains(&Extent::Free), A::constant(1));
+    let mut from_inside = Boundaries::<A, _> { rest: target.iter().rev(), count: A::constant(1) };
+    for (dim, (&size, &stride)) in sizes.iter().zip(strides).enumerate().rev() {
+        let inner = sizes[dim + 1..].iter().copied().zip(strides[dim + 1..].iter().copied());
+        let joined = continues(algebra, (size, stride), inner)?;
+        let mut clause = from_inside.or_at(algebra, joined, &inside)?;
+        // The totals are equal, so a boundary beyond a free size can be found from the other end.
+        if has_free && !A::plainly(clause, true) {
+            let outside = algebra.product(sizes[..=dim].iter().copied())?;
+            clause = Boundaries::<A, _> { rest: target.iter(), count: A::constant(1) }
+                .or_at(algebra, clause, &outside)?;
         }
         if !algebra.require(Some(dim), clause) {
             break;
         }
+        inside = A::times(&inside, &algebra.read(size)?);
     }
     Ok(())
 }
@@ -81,39 +87,32 @@ fn continues<A: Algebra>(
     Ok(all)
 }
 
-/// Whether `target` can be cut into parts with as many elements as `outer` and `inner`.
-/// The totals are equal, so only the part without the free size is compared.
-#[inline(always)]
-fn has_boundary<A: Algebra>(
-    algebra: &mut A,
-    (outer, inner): (&[Int], &[Int]),
-    target: &[Extent],
-) -> Result<A::Truth> {
-    let found = has_prefix(algebra, target.iter().rev(), inner)?;
-    if A::plainly(found, true) || !target.contains(&Extent::Free) {
-        return Ok(found);
-    }
-    let from_outside = has_prefix(algebra, target.iter(), outer)?;
-    algebra.or(found, from_outside)
+/// The boundaries between new dimensions, from one end as far as any free size.
+struct Boundaries<A: Algebra, I> {
+    /// The sizes beyond the last boundary that was plainly met, and the elements before it.
+    rest: I,
+    count: A::Value,
 }
 
-/// Whether the first few of `target`, before any free one, have the same product as `sizes`.
-#[inline(always)]
-fn has_prefix<'a, A: Algebra>(
-    algebra: &mut A,
-    target: impl Iterator<Item = &'a Extent>,
-    sizes: &[Int],
-) -> Result<A::Truth> {
-    let count = algebra.product(sizes.iter().copied())?;
-    let (mut found, mut prefix) = (false.into(), A::constant(1));
-    for size in target.map_while(Extent::size) {
-        prefix = A::times(&prefix, &algebra.read(size)?);
-        found = algebra.or_equal(found, &prefix, &count)?;
-        if A::plainly(found, true) {
-            break;
+impl<'a, A: Algebra, I: Iterator<Item = &'a Extent> + Clone> Boundaries<A, I> {
+    /// `clause`, or else there is a boundary after `count` elements. Each call is for more elements.
+    #[inline(always)]
+    fn or_at(&mut self, algebra: &mut A, clause: A::Truth, count: &A::Value) -> Result<A::Truth> {
+        if A::plainly(clause, true) {
+            return Ok(clause);
+        }
+        let (mut rest, mut reached, mut found) = (self.rest.clone(), self.count.clone(), clause);
+        loop {
+            let here = algebra.equal(&reached, count)?;
+            if A::plainly(here, true) {
+                *self = Self { rest, count: reached };
+                return Ok(here);
+            }
+            found = algebra.or(found, here)?;
+            let Some(&Extent::Size(size)) = rest.next() else { return Ok(found) };
+            reached = A::times(&reached, &algebra.read(size)?);
         }
     }
-    Ok(found)
 }
 
 /// Eager folds where the operand of higher rank can be viewed as a matrix that keeps the

@@ -125,3 +125,25 @@ fn products_past_64_bits_do_not_wrap() {
     let small = Layout::contiguous(env, [4]).unwrap();
     assert_eq!(env.ask(small.can_view([(1_i64 << 62) + 1, 4])).unwrap(), Known(false));
 }
+
+#[test]
+fn predicates_on_constants_do_not_allocate() {
+    let env = &mut Env::new();
+    let x = Layout::contiguous(env, [2, 3, 4, 5, 6, 7, 8, 9]).unwrap();
+    let y = x.transpose(env, 1, 2).unwrap();
+    let allocations = allocation_counter::measure(|| {
+        let questions = [
+            (x.is_contiguous(), true),
+            (y.is_non_overlapping_and_dense(), true),
+            (y.can_view([2, 4, 3, 5, 6, 7, 8, -1]), true),
+            (x.can_broadcast(&y), false),
+            (x.same_layout(&y), false),
+        ];
+        for (question, answer) in questions {
+            assert_eq!(env.ask(question), Ok(Known(answer)));
+        }
+        assert_eq!(y.is_non_overlapping(env).unwrap().ask(env), Ok(Known(true)));
+        assert_eq!(x.may_overlap(env, &y).unwrap().ask(env), Ok(Known(true)));
+    });
+    assert_eq!(allocations.count_total, 0);
+}

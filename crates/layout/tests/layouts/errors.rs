@@ -24,7 +24,7 @@ fn an_error_names_the_operator_and_the_value() {
         (x.expand(env, [4, 3]), "expand: size 2 is not 1, so it cannot become 4"),
         (
             transposed.view(env, [6]),
-            "view: sizes [3, 2] with strides [1, 3] have no view as [6]; use reshape",
+            "view: only reshape can give shape [6] to sizes [3, 2] with strides [1, 3]",
         ),
         (elementwise(env, &[&x, &wide], Unguarded), "elementwise: sizes 3 and 4 do not broadcast"),
         (

@@ -3,7 +3,7 @@
 use stridewise_layout::{Layout, cat, dense_indicator, elementwise};
 
 use super::arguments::borrowed;
-use super::{predicates, profiles, reads};
+use super::{Object, method, predicates, profiles};
 use crate::args::{Arg, Args};
 use crate::context::Context;
 use crate::error::{Error, Result};
@@ -36,12 +36,14 @@ pub(crate) fn call(cx: &mut Context, name: &str, args: &mut Args) -> Result<Opti
             let (sizes, strides) = terms.split_at(terms.len() / 2);
             return Ok(Some(dense_indicator(env, sizes, strides)?.into()));
         }
-        "suggest_memory_format" | "storage_size" => {
-            return reads::read(cx, &*args.layout("input")?, name, args);
-        }
         "profile" => return profiles::merged(cx, args).map(Some),
         "partial_shape" => return profiles::partial_shape(args).map(Some),
-        _ => return predicates::call(cx, name, args),
+        _ => {
+            return match predicates::call(cx, name, args)? {
+                None => method(cx, &Object::Layout(args.layout("input")?), name, args),
+                value => Ok(value),
+            };
+        }
     };
     Ok(Some(layout.into()))
 }

@@ -45,6 +45,9 @@ pub(crate) const FUNCTIONS: &[&str] = &[
     "is_non_overlapping_and_dense", "is_non_overlapping", "may_overlap", "can_view", "can_broadcast",
     "same_layout", "should_fold", "same_dim_order", "has_ambiguous_dim_order", "aliases_input",
     "suggest_memory_format", "storage_size", "profile", "partial_shape", "IsNonOverlappingAndDenseIndicator",
+    // Methods that PyTorch also has as functions.
+    "t", "transpose", "permute", "movedim", "squeeze", "unsqueeze", "narrow", "select", "diagonal", "as_strided",
+    "unflatten", "split", "chunk", "reshape", "flatten", "clone", "numel",
 ];
 
 #[rustfmt::skip]

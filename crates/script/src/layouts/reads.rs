@@ -1,7 +1,8 @@
 //! The methods that read a layout. Each marks the statement if what it read may not be eager's.
 
 use stridewise_layout::{Chosen, Layout};
-use stridewise_symint::Int;
+use stridewise_symint::Error::{Contradiction, FalseAtHints};
+use stridewise_symint::{CondExpr, Int};
 
 use super::Object;
 use crate::args::Args;
@@ -78,7 +79,6 @@ fn of_strides(cx: &mut Context, x: &Layout, read: Chosen<Int>) -> Value {
 }
 
 fn check_unambiguous(cx: &mut Context, x: &Layout) -> Result<()> {
-    use stridewise_symint::{CondExpr, Error::*};
     let ambiguous = x.has_ambiguous_dim_order();
     let exact = ambiguous.is_exact(cx.env)?;
     cx.mark_unless(exact);
