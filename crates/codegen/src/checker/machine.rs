@@ -132,7 +132,7 @@ fn execute(
 impl Op {
     /// An `Option` stays in machine registers, where a `Result` of these types does not.
     #[inline(always)]
-    fn apply(self, a: i64, b: i64) -> Option<i64> {
+    fn apply(&self, a: i64, b: i64) -> Option<i64> {
         // Sizes nearly always fit in 32 bits, where division is quicker and needs no correction for signs.
         let is_narrow = || (a | b) >> 32 == 0;
         match self {
@@ -155,7 +155,7 @@ impl Op {
 
     /// Why [`apply`](Self::apply) gave nothing.
     #[cold]
-    fn why_not(self, b: i64) -> Stop {
+    fn why_not(&self, b: i64) -> Stop {
         match self {
             Self::FloorDiv | Self::Mod | Self::Rare(Rare::Ratio) if b == 0 => Stop::NoValue,
             Self::Rare(Rare::Float(FloatOp::Div)) if f64::from_bits(b as u64) == 0.0 => Stop::NoValue,
@@ -177,7 +177,7 @@ fn floor_mod(a: i64, b: i64) -> Option<i64> {
 
 impl Rare {
     #[cold]
-    fn apply(self, a: i64, b: i64) -> Option<i64> {
+    fn apply(&self, a: i64, b: i64) -> Option<i64> {
         let (x, y) = (f64::from_bits(a as u64), f64::from_bits(b as u64));
         let bits = |float: f64| float.is_finite().then(|| float.to_bits() as i64);
         match self {
