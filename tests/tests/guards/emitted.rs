@@ -103,7 +103,7 @@ fn spelt(value: Option<Num>) -> String {
 
 #[test]
 fn python_gives_the_value_of_the_text_that_was_read() {
-    let ((env, terms), points) = (table(), grid(&[&SMALL[..], &LARGE].concat()));
+    let ((mut env, terms), points) = (table(), grid(&[&SMALL[..], &LARGE].concat()));
     let mut code = format!(
         "def show(f):\n    for a, b in {points:?}:\n        try: print(f(a, b))\n        except ZeroDivisionError: print('none')\n"
     );
@@ -111,7 +111,7 @@ fn python_gives_the_value_of_the_text_that_was_read() {
     for (text, &term) in EXPRESSIONS.iter().zip(&terms) {
         code += &format!(
             "{}show(f)\nshow(lambda a, b: {text})\n",
-            Language::Python.expression(&env, "f", term).unwrap()
+            Language::Python.expression(&mut env, "f", term).unwrap()
         );
         expected.extend(points.iter().chain(&points).map(|point| spelt(exact(&env, term, point))));
     }
@@ -122,13 +122,13 @@ fn python_gives_the_value_of_the_text_that_was_read() {
 
 #[test]
 fn cpp_rounds_down_and_never_wraps() {
-    let ((env, terms), points) = (table(), grid(&[&SMALL[..], &LARGE].concat()));
+    let ((mut env, terms), points) = (table(), grid(&[&SMALL[..], &LARGE].concat()));
     let literal = |value: i64| if value == i64::MIN { "INT64_MIN".to_owned() } else { value.to_string() };
     let list: Vec<_> = points.iter().map(|&[a, b]| format!("{{{}, {}}}", literal(a), literal(b))).collect();
     let (mut functions, mut main) =
         (String::new(), format!("const std::int64_t points[][2] = {{{}}};\n", list.join(", ")));
     for (number, &term) in terms.iter().enumerate() {
-        functions += &Language::Cpp.expression(&env, &format!("f{number}"), term).unwrap();
+        functions += &Language::Cpp.expression(&mut env, &format!("f{number}"), term).unwrap();
         main += &format!(
             "for (auto& p : points) {{ if (auto v = f{number}(p[0], p[1])) std::cout << *v << '\\n'; else std::cout << \"none\\n\"; }}\n"
         );
@@ -150,7 +150,7 @@ fn cpp_rounds_down_and_never_wraps() {
 fn emitted_guards_name_the_failure_and_names_stay_text() {
     let mut env = traced(HOSTILE);
     let source = "L['*/ ??/ %s $ |); größe'].size()[0]";
-    let mut calls = vec![
+    let calls = [
         ("guards(8, 3, 1, 2)", "passes".to_owned()),
         ("guards(68, 3, 1, 2)", format!("{source} <= 64")),
         ("guards(6, 3, 1, 2)", format!("{source} % 4 == 0")),
@@ -159,7 +159,7 @@ fn emitted_guards_name_the_failure_and_names_stay_text() {
         ("asserts(8, 3, 1, 2, 3)", "passes".to_owned()),
         ("asserts(8, 3, 1, 2, 4)", "c <= int".to_owned()),
     ];
-    let expected: Vec<_> = calls.iter_mut().map(|(_, reply)| std::mem::take(reply)).collect();
+    let expected: Vec<_> = calls.iter().map(|(_, reply)| reply.as_str()).collect();
     let mut functions = |language: Language| {
         language.guards(&mut env, "guards").unwrap() + &language.asserts(&mut env, "asserts").unwrap()
     };
@@ -179,6 +179,31 @@ fn emitted_guards_name_the_failure_and_names_stay_text() {
         Language::Python.guards(&mut env, "f(): pass\ndef g"),
         Err(Error::BadFunctionName { .. })
     ));
+}
+
+#[test]
+fn long_runs_compile() {
+    let mut env = traced("unbacked a\nunbacked b");
+    let run = |separator: &str, item: &str| {
+        (1..=4096).map(|k| item.replace('K', &k.to_string())).collect::<Vec<_>>().join(separator)
+    };
+    let text = format!(
+        "({}) - max({}) if {} else 0",
+        run(" + ", "a // K"),
+        run(", ", "b % K"),
+        run(" and ", "a != K")
+    );
+    let term = integer(&mut env, &text).unwrap();
+    let expected = [spelt(exact(&env, term, &[-9000, 5000]))];
+    let python = Language::Python.expression(&mut env, "f", term).unwrap() + "print(f(-9000, 5000))";
+    let cpp = Language::Cpp.expression(&mut env, "f", term).unwrap();
+    for printed in
+        [run_python("long.py", &python), run_cpp("long.cpp", &cpp, "std::cout << *f(-9000, 5000);")]
+            .into_iter()
+            .flatten()
+    {
+        assert_eq!(printed, expected);
+    }
 }
 
 #[test]

@@ -15,8 +15,6 @@ pub(super) fn expression(env: &Env, name: &str, parameters: &[Symbol], term: Ter
         Term::Cond(_) => "bool",
         Term::Float(_) => "double",
     };
-    // Printing refuses a term that is too long, as it must be here too.
-    env.print(term)?;
     let start = opening(env, &format!("std::optional<{result}>"), name, parameters);
     let value = print(env, term)?;
     Ok(format!(
@@ -26,11 +24,9 @@ pub(super) fn expression(env: &Env, name: &str, parameters: &[Symbol], term: Ter
 
 pub(super) fn checks(env: &Env, checks: &Checks) -> Result<String> {
     let mut code = opening(env, "const char*", checks.name, &checks.parameters);
-    for &condition in &checks.conditions {
-        let text = quoted(&env.print(condition)?, |c| {
-            c.to_string().bytes().map(|byte| format!("\\{byte:03o}")).collect()
-        });
-        code += &format!("  if (!{} || !c.ok) return {text};\n", print(env, condition.into())?);
+    for (condition, text) in &checks.conditions {
+        let text = quoted(text, |c| c.to_string().bytes().map(|byte| format!("\\{byte:03o}")).collect());
+        code += &format!("  if (!{} || !c.ok) return {text};\n", print(env, *condition)?);
     }
     Ok(code + "  return nullptr;\n}\n")
 }

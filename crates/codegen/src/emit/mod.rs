@@ -5,11 +5,13 @@
 
 mod cpp;
 mod python;
+mod regroup;
 mod smtlib;
 
 use stridewise_symint::{CheckKind, Cond, CondExpr, Env, Symbol, SymbolInfo, Term};
 
 use crate::{Error, Result};
+use regroup::regroup;
 pub use smtlib::smtlib;
 
 /// A language to write functions in. The parameter for a symbol `s0` is `v_s0`.
@@ -20,7 +22,7 @@ pub use smtlib::smtlib;
 /// let mut env = stridewise_symint::Env::new();
 /// let n = env.unbacked("n", 0..)?;
 /// let blocks = env.int((n + 7).floor_div(8))?;
-/// let code = Language::Python.expression(&env, "blocks", blocks)?;
+/// let code = Language::Python.expression(&mut env, "blocks", blocks)?;
 /// assert_eq!(code, "def blocks(v_n):\n    return (v_n + 7) // 8\n");
 /// # Ok::<(), stridewise_codegen::Error>(())
 /// ```
@@ -37,7 +39,8 @@ pub enum Language {
 struct Checks<'a> {
     name: &'a str,
     parameters: Vec<Symbol>,
-    conditions: Vec<Cond>,
+    /// Each condition, and its text for a person.
+    conditions: Vec<(Term, String)>,
 }
 
 impl Language {
@@ -51,25 +54,20 @@ impl Language {
             conditions.extend(range.max.map(|max| value.le(max).build(env)).transpose()?);
         }
         conditions.extend(recorded(env, CheckKind::Guard)?);
-        self.checks(
-            env,
-            &Checks { name, parameters: backed.iter().map(|info| info.symbol).collect(), conditions },
-        )
+        self.checks(env, name, backed.iter().map(|info| info.symbol).collect(), &conditions)
     }
 
     /// The same for the run-time asserts, as a function of every symbol.
     pub fn asserts(self, env: &mut Env, name: &str) -> Result<String> {
         let conditions = recorded(env, CheckKind::Assert)?;
-        self.checks(
-            env,
-            &Checks { name, parameters: env.symbols().map(|info| info.symbol).collect(), conditions },
-        )
+        let symbols = env.symbols().map(|info| info.symbol).collect();
+        self.checks(env, name, symbols, &conditions)
     }
 
     /// A function of the symbols that `term` reads, in the order of declaration, that gives its value.
-    pub fn expression(self, env: &Env, name: &str, term: impl Into<Term>) -> Result<String> {
-        let term = term.into();
+    pub fn expression(self, env: &mut Env, name: &str, term: impl Into<Term>) -> Result<String> {
         require_function_name(name)?;
+        let term = regroup(env, term.into())?;
         let parameters = env.symbols_in(term)?;
         match self {
             Self::Python => python::expression(env, name, &parameters, term),
@@ -77,8 +75,16 @@ impl Language {
         }
     }
 
-    fn checks(self, env: &Env, checks: &Checks) -> Result<String> {
-        require_function_name(checks.name)?;
+    fn checks(
+        self,
+        env: &mut Env,
+        name: &str,
+        parameters: Vec<Symbol>,
+        conditions: &[Cond],
+    ) -> Result<String> {
+        require_function_name(name)?;
+        let conditions = conditions.iter().map(|&cond| Ok((regroup(env, cond.into())?, env.print(cond)?)));
+        let checks = &Checks { name, parameters, conditions: conditions.collect::<Result<_>>()? };
         match self {
             Self::Python => python::checks(env, checks),
             Self::Cpp => cpp::checks(env, checks),

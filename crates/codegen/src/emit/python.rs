@@ -11,9 +11,9 @@ pub(super) fn expression(env: &Env, name: &str, parameters: &[Symbol], term: Ter
 
 pub(super) fn checks(env: &Env, checks: &Checks) -> Result<String> {
     let mut code = signature(env, checks.name, &checks.parameters);
-    for &condition in &checks.conditions {
-        let text = quoted(&env.print(condition)?, |c| format!("\\U{:08x}", u32::from(c)));
-        code += &format!("    if not ({}):\n        return {text}\n", print(env, condition.into())?);
+    for (condition, text) in &checks.conditions {
+        let text = quoted(text, |c| format!("\\U{:08x}", u32::from(c)));
+        code += &format!("    if not ({}):\n        return {text}\n", print(env, *condition)?);
     }
     Ok(code + "    return None\n")
 }

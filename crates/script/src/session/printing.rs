@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::eval::{Evaluator, Line};
 use crate::syntax::{ExprId, Target};
 use crate::value::Value;
-use crate::{RecordedCheck, Reply, layouts};
+use crate::{MAX_LINE_BYTES, RecordedCheck, Reply, layouts};
 
 fn simplify(_: &mut Env, int: Int) -> Result<Int> {
     Ok(int)
@@ -32,15 +32,23 @@ fn print(cx: &mut Context, value: &Value) -> Result<String> {
         Value::Int(int) => print_int(cx.env, int)?,
         Value::Cond(cond) => print_cond(cx.env, cond)?,
         Value::Float(float) => cx.env.print(float)?,
-        Value::Tuple(ref items) => {
-            let items = items.iter().map(|item| print(cx, item)).collect::<Result<Vec<_>>>()?;
-            format!("({}{})", items.join(", "), if items.len() == 1 { "," } else { "" })
-        }
+        Value::Tuple(ref items) => print_tuple(cx, items)?,
         Value::Infinity { negative } => if negative { "-inf" } else { "inf" }.to_owned(),
         Value::None => "None".to_owned(),
         Value::Object(ref object) => layouts::show(cx, object, &mut print_int)?,
         _ => return Err(Error::new(format!("cannot show {}", value.kind()))),
     })
+}
+
+fn print_tuple(cx: &mut Context, items: &[Value]) -> Result<String> {
+    let mut text = String::new();
+    for (position, item) in items.iter().enumerate() {
+        text.extend([if position == 0 { "" } else { ", " }, &print(cx, item)?]);
+        if text.len() > MAX_LINE_BYTES {
+            return Err(Error::limit("bytes in a line", MAX_LINE_BYTES));
+        }
+    }
+    Ok(format!("({text}{})", if items.len() == 1 { "," } else { "" }))
 }
 
 fn print_int(env: &mut Env, int: Int) -> Result<String> {

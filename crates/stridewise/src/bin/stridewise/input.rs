@@ -37,7 +37,7 @@ impl<'a> Input<'a> {
 
     /// Whether the next read has to ask the system for more.
     pub fn may_block(&self) -> bool {
-        self.reader.as_ref().is_none_or(|reader| reader.buffer().is_empty())
+        self.reader.as_ref().is_none_or(|reader| !reader.buffer().contains(&b'\n'))
     }
 
     /// The next line with its ending; empty at the end of the script.
