@@ -167,10 +167,7 @@ impl<'a> Compiler<'a> {
         let (value, solutions) = match (self.env.int_node(a)?, self.env.int_node(b)?) {
             (_, IntNode::Const(bound)) => self.peel(a, Solutions::of(relation, bound))?,
             (IntNode::Const(bound), _) => self.peel(b, Solutions::of(relation.flipped(), bound))?,
-            _ => {
-                let (a, b) = (self.int(a)?, self.int(b)?);
-                (self.emit(Op::Compare, a, b), Solutions::of(relation, Num::ZERO))
-            }
+            _ => (self.binary(Op::Compare, a, b)?, Solutions::of(relation, Num::ZERO)),
         };
         self.test(value, solutions.window(), otherwise);
         Ok(())
@@ -216,11 +213,26 @@ impl<'a> Compiler<'a> {
             IntNode::Abs(a) => (Op::Rare(Rare::Abs), self.int(a)?, zero),
             IntNode::Binary(op, a, b) => {
                 let (op, b) = instruction_for(op, b);
-                (op, self.int(a)?, self.int(b)?)
+                return self.binary(op, a, b);
             }
             IntNode::Select(cond, a, b) => return self.select(cond, a, b),
             IntNode::Round(rounding, a) => (Op::Rare(Rare::Round(rounding)), self.float(a)?, zero),
         };
+        Ok(self.emit(op, a, b))
+    }
+
+    fn binary(&mut self, op: Op, a: Int, b: Int) -> Result<Register> {
+        let (op, a) = match self.env.int_node(a)? {
+            IntNode::Binary(inner, x, y) if !self.values.contains_key(&a) => match op.after(inner) {
+                Some(fused) => {
+                    let x = self.int(x)?;
+                    (fused(self.int(y)?), x)
+                }
+                None => (op, self.int(a)?),
+            },
+            _ => (op, self.int(a)?),
+        };
+        let b = self.int(b)?;
         Ok(self.emit(op, a, b))
     }
 

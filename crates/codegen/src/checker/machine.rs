@@ -1,7 +1,7 @@
 //! A register machine on which most guards are one or two instructions: each computes a value and tests it.
 
 use num_integer::Integer;
-use stridewise_symint::{FloatOp, Rounding};
+use stridewise_symint::{FloatOp, IntOp, Rounding};
 
 use super::screen::{self, Screen};
 use super::window::Window;
@@ -38,6 +38,14 @@ pub(super) enum Op {
     BitAnd,
     /// -1, 0 or 1, as `a` is below, equal to or above `b`.
     Compare,
+    /// `a * c * b`. This and the next three do in one step what shapes most often need.
+    MulMul(Register),
+    /// `a * c & b`, for a product's remainder.
+    MulAnd(Register),
+    /// `a * c` compared with `b`.
+    MulCompare(Register),
+    /// `(a + c) >> b`, for a division that rounds up.
+    AddShift(Register),
     Rare(Rare),
 }
 
@@ -97,12 +105,13 @@ impl Machine {
     /// Runs to the end, or gives the requirement that stopped it.
     #[inline(always)]
     pub(super) fn run(&mut self, inputs: impl Iterator<Item = i64>) -> Result<(), (u32, Stop)> {
-        let mut screened = true;
+        let mut code = &self.screened_code;
         for ((value, screen), register) in inputs.zip(&self.screens).zip(&mut self.registers) {
             *register = value;
-            screened &= screen.passes(value);
+            if !screen.passes(value) {
+                code = &self.code;
+            }
         }
-        let code = if screened { &self.screened_code } else { &self.code };
         match <&mut [i64; FEW_REGISTERS]>::try_from(&mut self.registers[..]) {
             Ok(registers) => execute(code, registers, |register| usize::from(register as u8)),
             Err(_) => execute(code, &mut self.registers, |register| register as usize),
@@ -120,7 +129,10 @@ fn execute(
     while let Some(instruction) = rest.next() {
         let stopped = |stop| (instruction.requirement, stop);
         let (a, b) = (registers[index(instruction.a)], registers[index(instruction.b)]);
-        let value = instruction.op.apply(a, b).ok_or_else(|| stopped(instruction.op.why_not(b)))?;
+        let value = instruction
+            .op
+            .apply(a, b, |c| registers[index(c)])
+            .ok_or_else(|| stopped(instruction.op.why_not(b)))?;
         registers[index(instruction.result)] = value;
         if !instruction.window.contains(value) {
             rest = code.get(instruction.otherwise as usize..).ok_or_else(|| stopped(Stop::False))?.iter();
@@ -130,9 +142,27 @@ fn execute(
 }
 
 impl Op {
+    /// This operation with `inner` applied to its first operand, if there is one instruction for both.
+    pub(super) fn after(self, inner: IntOp) -> Option<fn(Register) -> Self> {
+        match (inner, self) {
+            (IntOp::Mul, Self::Mul) => Some(Self::MulMul),
+            (IntOp::Mul, Self::BitAnd) => Some(Self::MulAnd),
+            (IntOp::Mul, Self::Compare) => Some(Self::MulCompare),
+            (IntOp::Add, Self::Shift) => Some(Self::AddShift),
+            _ => None,
+        }
+    }
+
+    pub(super) fn third_operand(self) -> Option<Register> {
+        match self {
+            Self::MulMul(c) | Self::MulAnd(c) | Self::MulCompare(c) | Self::AddShift(c) => Some(c),
+            _ => None,
+        }
+    }
+
     /// An `Option` stays in machine registers, where a `Result` of these types does not.
     #[inline(always)]
-    fn apply(&self, a: i64, b: i64) -> Option<i64> {
+    fn apply(&self, a: i64, b: i64, read: impl Fn(Register) -> i64) -> Option<i64> {
         // Sizes nearly always fit in 32 bits, where division is quicker and needs no correction for signs.
         let is_narrow = || (a | b) >> 32 == 0;
         match self {
@@ -149,6 +179,10 @@ impl Op {
             Self::Max => Some(a.max(b)),
             Self::BitAnd => Some(a & b),
             Self::Compare => Some(a.cmp(&b) as i64),
+            Self::MulMul(c) => a.checked_mul(read(*c))?.checked_mul(b),
+            Self::MulAnd(c) => Some(a.checked_mul(read(*c))? & b),
+            Self::MulCompare(c) => Some(a.checked_mul(read(*c))?.cmp(&b) as i64),
+            Self::AddShift(c) => Some(a.checked_add(read(*c))?.wrapping_shr(b as u32)),
             Self::Rare(op) => op.apply(a, b),
         }
     }

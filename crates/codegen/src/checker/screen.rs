@@ -42,8 +42,9 @@ pub(super) fn split(
 ) -> (Vec<Screen>, Vec<Instruction>) {
     let (mut is_read, mut is_constant) = (vec![false; registers.len()], vec![true; registers.len()]);
     is_constant[..inputs].fill(false);
-    for &Instruction { a, b, result, .. } in code {
-        (is_read[a as usize], is_read[b as usize], is_constant[result as usize]) = (true, true, false);
+    for &Instruction { op, a, b, result, .. } in code {
+        [a, b].into_iter().chain(op.third_operand()).for_each(|operand| is_read[operand as usize] = true);
+        is_constant[result as usize] = false;
     }
     let mut screens = vec![Screen { window: Window::ALL, mask: 0, bits: 0 }; inputs];
     let (mut rest, mut moved_to, mut skippable_until) = (Vec::new(), Vec::new(), 0);
