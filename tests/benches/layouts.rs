@@ -1,4 +1,5 @@
 //! Predicates and operators, on constant and on symbolic layouts.
+#![allow(missing_docs, reason = "criterion generates an undocumented function")]
 
 use std::hint::black_box;
 

@@ -21,6 +21,9 @@ class TooLargeError(Exception):
 
 
 def bounded(x: torch.Tensor) -> torch.Tensor:
+    if min(x.shape, default=0) < 0:
+        # Eager lets `expand` give an empty tensor a negative size.
+        raise ValueError
     if x.numel() > MOST_ELEMENTS:
         raise TooLargeError
     return x

@@ -4,10 +4,10 @@
 //! the facts leave a test open, the run enters a branch on one answer, and a later run replays the
 //! earlier answers and takes the other. With constants there is one run, and no branch.
 
-use stridewise_symint::{Assignment, Cond, CondExpr, Env, Error, Int, Result};
+use stridewise_symint::{Answer, Assignment, Cond, CondExpr, Doubt, Env, Error, Int, Result};
 
 use crate::algebra::{Algebra, Factored};
-use crate::terms::{is_empty, known};
+use crate::terms::is_empty;
 
 /// The largest condition, in operators, that a branch is entered on. Every later test would pay for it.
 const LARGEST_BRANCH: u32 = 1_000;
@@ -182,8 +182,7 @@ impl Case<'_> {
         }
         if self.position == self.trail.len() {
             let (condition, usual) = question(&mut self.algebra)?;
-            self.effort = self.effort.saturating_add(self.algebra.env.tree_size(condition)?);
-            let step = match known(self.algebra.env, condition)? {
+            let step = match self.ask(condition)? {
                 Some(answer) => Step { answer, branch: None, pending: false },
                 None => self.branch_on(condition, usual)?,
             };
@@ -193,12 +192,31 @@ impl Case<'_> {
         Ok(self.trail[self.position - 1].answer)
     }
 
+    fn ask(&mut self, condition: Cond) -> Result<Option<bool>> {
+        if self.is_exhausted() {
+            return Ok(condition.as_constant());
+        }
+        let answer = self.algebra.env.ask(condition)?;
+        let cost = match answer {
+            Answer::Unknown(Doubt::OutOfBudget) => Search::THOROUGH.effort / 4,
+            _ => self.algebra.env.tree_size(condition)?,
+        };
+        self.effort = self.effort.saturating_add(cost);
+        Ok(answer.known())
+    }
+
+    /// Whether a case must be finished without the prover, as even one can be long at a high rank.
+    fn is_exhausted(&self) -> bool {
+        self.effort > Search::THOROUGH.effort
+    }
+
     fn branch_on(&mut self, condition: Cond, usual: bool) -> Result<Step> {
+        let may_enter = !self.only_if_settled && !self.is_exhausted();
         let env = &mut *self.algebra.env;
         let hinted = self.hints.as_ref().and_then(|hints| env.holds(condition, hints).ok());
         let answer = hinted.unwrap_or(usual);
         let taken = if answer { condition } else { condition.not().build(env)? };
-        let enters = !self.only_if_settled && env.tree_size(condition)? <= LARGEST_BRANCH;
+        let enters = may_enter && env.tree_size(condition)? <= LARGEST_BRANCH;
         if enters && !enter(env, taken)? {
             return Ok(Step { answer: !answer, branch: None, pending: false });
         }

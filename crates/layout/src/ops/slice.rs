@@ -1,6 +1,6 @@
 //! Views of part of a tensor.
 
-use stridewise_symint::{CondExpr, Env, Int, IntExpr};
+use stridewise_symint::{CondExpr, Env, Int, IntExpr, IntNode, IntOp};
 
 use crate::layout::Axis;
 use crate::operator::{Operator, derive};
@@ -139,11 +139,22 @@ impl Layout {
         let (axis, step) = (self.axis(dim), step.unwrap_or(Int::ONE));
         op.at_least(step, 1, Problem::Step)?;
         let env = &mut *op.env;
-        let start = start.map_or(Ok(Int::ZERO), |start| clamp(env, start, axis.size))?;
-        let stop = stop.map_or(Ok(axis.size), |stop| clamp(env, stop, axis.size))?;
-        let length = greatest(env, stop - start, 0)?;
+        let first = start.map_or(Ok(Int::ZERO), |start| clamp(env, start, axis.size))?;
+        let end = stop.map_or(Ok(axis.size), |stop| clamp(env, stop, axis.size))?;
+        // A start past the end, or an end below 0, gives no elements with or without its clamp.
+        // Leaving those clamps out keeps the size of a slice of a slice short.
+        let from = match start {
+            Some(start) if env.proves(start.ge(0))? => start,
+            _ => first,
+        };
+        let to = match env.int_node(end)? {
+            IntNode::Binary(IntOp::Max, unclamped, Int::ZERO) => unclamped,
+            _ => end,
+        };
+        let length = tidied(env, to - from)?;
+        let length = greatest(env, length, 0)?;
         let size = tidied(env, (length + (step - 1)).floor_div(step))?;
-        Ok(self.replacing(dim, [axis.stepped(env, size, step)?]).advanced(env, axis, start)?)
+        Ok(self.replacing(dim, [axis.stepped(env, size, step)?]).advanced(env, axis, first)?)
     }
 }
 
