@@ -5,7 +5,7 @@ use super::ask::Side;
 use super::replay::Event;
 use crate::prover::{Outcome, Query};
 use crate::theory::Ranges;
-use crate::{Cond, CondExpr, Error, Fact, Num, Result, Source, Symbol};
+use crate::{Cond, CondExpr, CondNode, Error, Fact, Num, Relation, Result, Source, Symbol};
 
 /// A fact about more symbols than this is not used to narrow their ranges.
 const MAX_NARROWED_SYMBOLS: usize = 16;
@@ -75,17 +75,32 @@ impl Env {
         self.theory.add_fact(Fact { condition: cond, source });
         self.theory.move_to(changes.unwrap_or_default(), &self.terms);
         let symbols = self.terms.symbols_in(fact);
+        let mut order = None;
         if is_met && symbols.len() <= MAX_NARROWED_SYMBOLS {
-            let mut ranges =
-                Ranges { terms: &self.terms, theory: &self.theory, cache: &mut self.range_cache };
-            for (symbol, range) in self.prover.implied_ranges(&mut ranges, fact, self.budget) {
-                self.theory.set_range(symbol, range);
-            }
+            let mut ranges = Ranges { terms: &self.terms, theory: &self.theory, cache: &mut self.range_cache };
+            let found = self.prover.consequences(&mut ranges, fact, self.budget);
+            found.ranges.into_iter().for_each(|(symbol, range)| self.theory.set_range(symbol, range));
+            order = found.order.filter(|order| symbols.contains(&order.lower) && symbols.contains(&order.upper));
         }
         if self.ranges().cond(fact) != Some(true) {
+            if let Some([original, alias]) = self.equal_symbols(fact).filter(|_| is_met) {
+                self.theory.add_alias(alias, original);
+            }
+            if let Some(order) = order {
+ self.theory.add_order(order);
+}
             self.theory.add_constraint(fact, symbols, is_met);
         }
         Ok(true)
+    }
+
+    /// The two symbols of a fact that only renames one, older first. Tracers state many of these.
+    fn equal_symbols(&self, fact: Cond) -> Option<[Symbol; 2]> {
+        let CondNode::Compare(Relation::Eq, a, b) = self.terms.cond_node(fact) else { return None };
+        let (a, b) = (self.terms.as_symbol(a)?, self.terms.as_symbol(b)?);
+        let (original, alias) = (a.min(b), a.max(b));
+        let is_plain = self.theory.symbol(alias).constraints.is_empty();
+        (is_plain && self.theory.range(alias) == self.theory.range(original)).then_some([original, alias])
     }
 
     fn is_stored_assignment_kept(&self, fact: Cond) -> bool {

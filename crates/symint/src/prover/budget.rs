@@ -10,11 +10,25 @@ use crate::limits::MAX_INTEGER_BITS;
 #[derive(Default)]
 pub(super) struct Budget {
     left: u64,
+    whole: u64,
 }
 
 impl Budget {
     pub fn new(steps: u64) -> Budget {
-        Budget { left: steps }
+        Budget { left: steps, whole: steps }
+    }
+
+    /// Whether more than one `parts`-th of the whole has been spent.
+    pub fn has_spent_share(&self, parts: u64) -> bool {
+        self.whole - self.left > self.whole / parts
+    }
+
+    /// Runs `work` on at most one `parts`-th of the whole. `None` if that was not enough.
+    pub fn with_share<T>(&mut self, parts: u64, work: impl FnOnce(&mut Budget) -> T) -> Option<T> {
+        let mut share = Budget::new(self.left.min(self.whole / parts));
+        let result = work(&mut share);
+        self.left -= share.whole - share.left;
+        (!share.is_spent()).then_some(result)
     }
 
     /// Takes `steps`, and says whether any are left.

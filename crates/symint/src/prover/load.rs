@@ -14,6 +14,9 @@ use crate::{Cond, CondNode, Int, IntNode, IntOp, Interval, Num, Relation, Symbol
 /// A product with more terms than this is left unexpanded, as an opaque variable.
 const MAX_EXPANSION: usize = 4096;
 
+/// Chains are looked up for every pair of symbols, so only in problems with this few.
+const MAX_CHAINED_SYMBOLS: usize = 6;
+
 /// What has been translated so far.
 #[derive(Default)]
 pub(super) struct Loaded {
@@ -63,6 +66,19 @@ impl Loader<'_, '_> {
         self.cx.assert(formula.negated_if(!value))
     }
 
+    /// Asserts what chains of order facts say about the symbols met so far.
+    pub fn assert_chains(&mut self) -> bool {
+        let (theory, symbols) = (self.ranges.theory, &self.loaded.symbols);
+        if !theory.has_chains() || symbols.len() > MAX_CHAINED_SYMBOLS {
+            return true;
+        }
+        let pairs = symbols.iter().flat_map(|lower| symbols.iter().map(move |upper| (lower, upper)));
+        pairs.filter(|(lower, upper)| lower.0 != upper.0).all(|(lower, upper)| {
+            let gap = theory.gap(lower.0, upper.0);
+            gap.is_none_or(|gap| self.cx.assert_within(upper.1.minus(&lower.1), &Interval::at_least(gap)))
+        })
+    }
+
     pub fn symbol(&mut self, symbol: Symbol) -> Poly {
         if let Some(place) = self.loaded.place(symbol) {
             return self.loaded.symbols[place].1.clone();
@@ -70,6 +86,8 @@ impl Loader<'_, '_> {
         let state = self.ranges.theory.symbol(symbol);
         let poly = if self.at_hints && state.hinted {
             Poly::constant(state.value.clone())
+        } else if let Some(original) = state.alias_of.filter(|_| !self.keeps_symbols) {
+            self.symbol(original)
         } else {
             self.unknown(&state.range, &state.value, state.constraints.len() as u32 + 1)
         };

@@ -6,6 +6,8 @@
 mod algebra;
 mod assert;
 mod budget;
+mod candidate;
+mod consequences;
 mod context;
 mod division;
 mod formula;
@@ -13,6 +15,7 @@ mod linear;
 mod load;
 mod poly;
 mod products;
+mod random;
 mod ranges;
 mod relax;
 mod rewrite;
@@ -21,14 +24,12 @@ mod split;
 mod unload;
 mod witness;
 
-pub(crate) use witness::random_member;
+pub(crate) use random::random_member;
 
 use self::context::Context;
 use self::load::{Loaded, Loader};
-use self::poly::content;
 use self::relax::Relaxation;
 use self::search::Search;
-use crate::arith::{Congruence, Range};
 use crate::theory::Ranges;
 use crate::{Cond, Doubt, Num, Symbol};
 
@@ -77,39 +78,12 @@ impl Prover {
             loaded,
             relaxation,
             facts,
-            value_splits: 0,
-            has_probed: false,
+            was_cut_short: false,
+            product_cases: 0,
             has_widened: false,
             random: 0,
         }
         .run()
     }
 
-    /// The range that `fact` gives each of its symbols, from their present ranges.
-    pub fn implied_ranges(
-        &mut self,
-        ranges: &mut Ranges<'_>,
-        fact: Cond,
-        budget: u64,
-    ) -> Vec<(Symbol, Range)> {
-        let mut loader = self.start(ranges, budget);
-        // Bounds and equalities are wanted on the symbols even if the fact is linear.
-        loader.cx.nonlinear = true;
-        if !loader.assert(fact, true) || !self.cx.simplify() {
-            return Vec::new();
-        }
-        let cx = &mut self.cx;
-        let implied = self.loaded.symbols.iter().map(|(symbol, poly)| {
-            let solved = cx.rewrite(poly.clone());
-            let found = Congruence::new([content(&solved.terms).to_i64()], solved.constant.to_i64());
-            let known = ranges.theory.symbol(*symbol).range.congruence;
-            let is_finer = found.modulus == 0 || (known.modulus != 0 && found.modulus % known.modulus == 0);
-            let interval = cx.range_of(poly).intersect(&cx.range_of(&solved));
-            (*symbol, Range::new(interval, if is_finer { found } else { known }))
-        });
-        let implied: Vec<_> = implied.collect();
-        let is_usable =
-            !self.cx.budget.is_spent() && implied.iter().all(|(_, range)| !range.interval.is_empty());
-        if is_usable { implied } else { Vec::new() }
-    }
 }

@@ -18,6 +18,7 @@ pub(super) struct Relaxation {
     pub rows: Vec<(Poly, Interval)>,
     /// The last solution, by column.
     values: Vec<Num>,
+    next_values: Vec<Num>,
     wishes: Vec<Wish>,
     /// The columns before this one have had their defining rows added.
     defined: usize,
@@ -75,8 +76,9 @@ impl Relaxation {
         }
     }
 
-    /// Solves the relaxation, and makes the solution the context's model. `false` if there is none.
-    pub fn solve(&mut self, cx: &mut Context) -> bool {
+    /// Whether the relaxation has a solution, which becomes the context's model. `None`, with the
+    /// last solution kept, if that takes more than one `share`-th of the budget.
+    pub fn solve(&mut self, cx: &mut Context, share: u64) -> Option<bool> {
         while let Some(&var) = self.vars.get(self.defined).filter(|_| cx.budget.spend(2)) {
             self.defined += 1;
             if !cx.is_free(var) {
@@ -92,7 +94,7 @@ impl Relaxation {
         );
         let bounds: Vec<_> = self.vars.iter().map(|&var| cx.range(var)).collect();
         if bounds.iter().any(Interval::is_empty) {
-            return false;
+            return Some(false);
         }
         let mut system = System { rows: Vec::with_capacity(self.rows.len() + 4), bounds };
         for (poly, interval) in &self.rows {
@@ -100,14 +102,16 @@ impl Relaxation {
             row.terms.iter_mut().for_each(|(var, _)| *var = cx.column(*var).unwrap_or_default());
             row.terms.sort_unstable_by_key(|(column, _)| *column);
             if !system.add(row, &mut cx.budget) {
-                return false;
+                return Some(false);
             }
         }
-        if !linear::solve(system, &self.wishes, &mut self.values, &mut cx.budget) {
-            return false;
+        let solve = |budget: &mut _| linear::solve(system, &self.wishes, &mut self.next_values, budget);
+        let is_solved = cx.budget.with_share(share, solve)?;
+        if is_solved {
+            std::mem::swap(&mut self.values, &mut self.next_values);
+            self.adopt_solution(cx);
         }
-        self.adopt_solution(cx);
-        true
+        Some(is_solved)
     }
 
     /// Makes the last solution the context's model.

@@ -11,6 +11,9 @@ use crate::{Interval, Num};
 /// Each pass can enable the next, but after a few the linear solver does better.
 const MAX_PASSES: usize = 8;
 
+/// Longer equalities are solved only for a total.
+const MAX_SOLVED_TERMS: usize = 8;
+
 impl Context {
     /// Rewrites the goals until they settle. `false` if the case is contradictory.
     pub fn simplify(&mut self) -> bool {
@@ -70,6 +73,10 @@ impl Context {
         let positives = zero.terms.iter().filter(|(_, coefficient)| coefficient.is_positive()).count();
         let company = |sign: &Num| if sign.is_positive() { positives } else { zero.terms.len() - positives };
         unknowns.sort_by_key(|(var, sign)| (company(sign), std::cmp::Reverse(*var)));
+        // A long solution only pays if it meets a product, and the linear solver needs no help.
+        if zero.terms.len() > MAX_SOLVED_TERMS {
+            unknowns.retain(|(_, sign)| self.nonlinear && company(sign) == 1);
+        }
         for (unknown, sign) in unknowns {
             if zero.vars().all(|other| other == unknown || !self.depends_on(other, unknown)) {
                 let solution = Poly::var(unknown).plus_scaled(&zero, &-&sign);

@@ -12,13 +12,17 @@ use crate::{Doubt, Num, Symbol};
 
 /// Rounds of facts about products in one case, before it is split.
 const LEMMA_ROUNDS: usize = 4;
-/// Splits on a factor's value in one search. There is always another value, so they must be rationed.
-const VALUE_SPLITS: u32 = 24;
-/// How deep those splits nest.
-const VALUE_DEPTH: u32 = 5;
-/// Random assignments tried before reasoning about products, and after it has failed.
-const FIRST_PROBES: u32 = 4;
-const LAST_PROBES: u32 = 64;
+/// Solving with those facts may take one part in this many of the budget.
+const LEMMA_SHARE: u64 = 128;
+/// A factor always has another value to split on, so that stops at one part in this many.
+const PRODUCT_SHARE: u64 = 12;
+/// How deep splits on a factor's value or residue nest.
+const VALUE_DEPTH: u32 = 6;
+/// Random assignments tried in each case before reasoning about its products.
+const CASE_PROBES: u32 = 3;
+/// Random assignments tried after `SLOW_CASES` such cases, and again before giving up.
+const SYMBOL_PROBES: u32 = 48;
+const SLOW_CASES: u32 = 4;
 
 /// How a case ended.
 pub(super) enum End {
@@ -29,6 +33,13 @@ pub(super) enum End {
     Undecided,
 }
 
+/// What came of solving a relaxation.
+enum Relaxed {
+    Ended(End),
+    WrongProducts,
+    TooHard,
+}
+
 pub(super) struct Search<'a, 'r> {
     pub ranges: &'a mut Ranges<'r>,
     pub query: &'a Query<'a>,
@@ -37,8 +48,10 @@ pub(super) struct Search<'a, 'r> {
     pub relaxation: &'a mut Relaxation,
     /// The facts in the problem, in increasing order. Others join when an assignment breaks them.
     pub facts: Vec<ConstraintId>,
-    pub value_splits: u32,
-    pub has_probed: bool,
+    /// Some case was left for want of its share of the budget.
+    pub was_cut_short: bool,
+    /// Cases so far that needed reasoning about products.
+    pub product_cases: u32,
     pub has_widened: bool,
     pub random: u64,
 }
@@ -56,11 +69,12 @@ impl<'r> Search<'_, 'r> {
 
     pub fn run(&mut self) -> Outcome {
         let end = self.with_facts_as_needed();
-        let doubt = if self.cx.budget.is_spent() { Doubt::OutOfBudget } else { Doubt::Undecided };
+        let is_spent = self.cx.budget.is_spent();
+ let doubt = if is_spent || self.was_cut_short { Doubt::OutOfBudget } else { Doubt::Undecided };
         match end {
             End::Found(changes) => Outcome::Found(changes),
-            End::Refuted if doubt != Doubt::OutOfBudget => Outcome::Refuted,
-            _ => self.probe_symbols(LAST_PROBES).map_or(Outcome::GaveUp(doubt), Outcome::Found),
+            End::Refuted if !is_spent => Outcome::Refuted,
+            _ => self.probe_symbols(SYMBOL_PROBES).map_or(Outcome::GaveUp(doubt), Outcome::Found),
         }
     }
 
@@ -72,7 +86,7 @@ impl<'r> Search<'_, 'r> {
                 (state.resting, state.stiffness) = ((value - &poly.constant).div_floor(modulus), u32::MAX);
             }
         }
-        if !self.query.goals.iter().all(|&(cond, value)| self.loader().assert(cond, value)) {
+        if !self.query.goals.iter().all(|&(cond, value)| self.loader().assert(cond, value)) || !self.loader().assert_chains() {
             return End::Refuted;
         }
         for round in 0.. {
@@ -103,48 +117,66 @@ impl<'r> Search<'_, 'r> {
             return End::Refuted;
         }
         self.relaxation.build(self.cx);
-        let mut base_rows = 0;
-        for round in 0..=LEMMA_ROUNDS {
-            if !self.cx.budget.spend(20) {
-                return End::Undecided;
-            }
-            if !self.relaxation.solve(self.cx) {
-                return End::Refuted;
-            }
-            let broken = self.cx.broken_clauses();
-            if broken.is_empty() && self.cx.model_keeps_bounds() {
-                return self.judge_model().into();
-            }
-            let split = self.cx.split_clause(&broken).or_else(|| self.relaxation.split_piecewise(self.cx));
-            if let Some(split) = split {
-                return self.branch(split, value_depth);
-            }
-            if round == 0 {
-                if let Some(end) = self.before_products() {
-                    return end;
-                }
-                base_rows = self.relaxation.rows.len();
-                if let Some(split) =
-                    self.relaxation.split_residue(self.cx).filter(|_| self.may_split_value(value_depth))
-                {
-                    return self.branch(split, value_depth + 1);
-                }
-            }
-            if round == LEMMA_ROUNDS || !self.relaxation.refine_products(self.cx, base_rows) {
+        match self.solve_relaxation(if self.cx.nonlinear { PRODUCT_SHARE } else { 1 }, value_depth) {
+            Relaxed::Ended(end) => return end,
+            Relaxed::TooHard => return self.cut_short(),
+            Relaxed::WrongProducts => {}
+        }
+        if let Some(end) = self.before_products() {
+            return end;
+        }
+        if value_depth < VALUE_DEPTH
+            && let Some(split) = self.relaxation.split_residue(self.cx, true)
+        {
+            return self.branch(split, value_depth + 1);
+        }
+        let base_rows = self.relaxation.rows.len();
+        for _ in 0..LEMMA_ROUNDS {
+            if !self.relaxation.refine_products(self.cx, base_rows) {
                 break;
             }
+            match self.solve_relaxation(LEMMA_SHARE, value_depth) {
+                Relaxed::Ended(end) => return end,
+                Relaxed::TooHard => break,
+                Relaxed::WrongProducts => {}
+            }
+        }
+        self.split_products(value_depth)
+    }
+
+    /// Solves the relaxation and, unless only its products are wrong, finishes the case.
+    fn solve_relaxation(&mut self, share: u64, value_depth: u32) -> Relaxed {
+        match self.cx.budget.spend(20).then(|| self.relaxation.solve(self.cx, share)).flatten() {
+            None => return Relaxed::TooHard,
+            Some(false) => return Relaxed::Ended(End::Refuted),
+            Some(true) => {}
+        }
+        let broken = self.cx.broken_clauses();
+        if broken.is_empty() && self.cx.model_keeps_bounds() {
+            return Relaxed::Ended(self.judge_model().into());
+        }
+        let split = self.cx.split_clause(&broken).or_else(|| self.relaxation.split_piecewise(self.cx));
+        split.map_or(Relaxed::WrongProducts, |split| Relaxed::Ended(self.branch(split, value_depth)))
+    }
+
+    fn split_products(&mut self, value_depth: u32) -> End {
+        if self.cx.budget.has_spent_share(PRODUCT_SHARE) {
+            return self.cut_short();
         }
         if let Some(split) = self.relaxation.split_sign(self.cx) {
             return self.branch(split, value_depth);
         }
-        let split = self.relaxation.split_value(self.cx).filter(|_| self.may_split_value(value_depth));
+        if value_depth >= VALUE_DEPTH {
+            return End::Undecided;
+        }
+        let by_residue = (value_depth < 2).then(|| self.relaxation.split_residue(self.cx, false)).flatten();
+        let split = by_residue.or_else(|| self.relaxation.split_value(self.cx));
         split.map_or(End::Undecided, |split| self.branch(split, value_depth + 1))
     }
 
-    fn may_split_value(&mut self, value_depth: u32) -> bool {
-        let allowed = value_depth < VALUE_DEPTH && self.value_splits < VALUE_SPLITS;
-        self.value_splits += u32::from(allowed);
-        allowed
+    fn cut_short(&mut self) -> End {
+        self.was_cut_short = true;
+        End::Undecided
     }
 
     /// Cheaper things to try before reasoning about products.
@@ -156,12 +188,12 @@ impl<'r> Search<'_, 'r> {
                 return Some(End::Needs(nearby));
             }
         }
-        if !std::mem::replace(&mut self.has_probed, true) {
-            let found = self.probe_case(FIRST_PROBES);
-            self.relaxation.adopt_solution(self.cx);
-            return found.map(End::Found);
-        }
-        None
+        // A search that has gone on for long is more likely after a witness than a proof.
+        self.product_cases += 1;
+        let guessed = (self.product_cases == SLOW_CASES).then(|| self.probe_symbols(SYMBOL_PROBES)).flatten();
+        let found = guessed.or_else(|| self.probe_case(CASE_PROBES));
+        self.relaxation.adopt_solution(self.cx);
+        found.map(End::Found)
     }
 
     fn branch(&mut self, split: Split, value_depth: u32) -> End {

@@ -103,26 +103,23 @@ impl Relaxation {
         }
     }
 
-    /// Splits on the residue of a factor that is raised to a power in a row that fixes the power's
-    /// residue. Modulo a prime, powers repeat: `x * x - x` is even, which no bound can show.
-    pub fn split_residue(&self, cx: &mut Context) -> Option<Split> {
+    /// Splits on the residue of a factor, in a row that fixes a wrong product's residue. It matters
+    /// most for powers, which repeat modulo a prime: `x * x - x` is even, which no bound can show.
+    pub fn split_residue(&self, cx: &mut Context, powers_only: bool) -> Option<Split> {
         let wrong = self.wrong_products(cx);
-        let narrow_rows = self.rows.iter().filter_map(|(poly, interval)| Some((poly, interval.width()?)));
-        let (factor, prime) = narrow_rows
-            .flat_map(|row| SMALL_PRIMES.map(|prime| (row.clone(), prime)))
-            .find_map(|((poly, width), prime)| {
-                let is_multiple = |coefficient: &Num| coefficient.mod_floor(&prime.into()).is_zero();
-                poly.terms.iter().find(|(_, coefficient)| {
-                    is_multiple(coefficient) && coefficient.abs() > &width + &Num::ONE
-                })?;
-                let mut powers = poly
-                    .terms
-                    .iter()
-                    .filter(|(var, coefficient)| wrong.contains(var) && !is_multiple(coefficient));
-                let repeated =
-                    |var: Var| cx.factors(var).windows(2).find(|pair| pair[0] == pair[1]).map(|pair| pair[0]);
-                Some((powers.find_map(|(var, _)| repeated(*var))?, prime))
-            })?;
+        let factor_in = |poly: &Poly, width: &Num, prime: i64| {
+            let is_multiple = |coefficient: &Num| coefficient.mod_floor(&prime.into()).is_zero();
+            let is_modulus = |(var, c): &(Var, Num)| is_multiple(c) && c.abs() > width + &Num::ONE && !wrong.contains(var);
+            poly.terms.iter().find(|term| is_modulus(term))?;
+            let products = poly.terms.iter().filter(|(var, coefficient)| wrong.contains(var) && !is_multiple(coefficient));
+            products.map(|(var, _)| cx.factors(*var)).find_map(|factors| {
+                factors.windows(2).find(|pair| !powers_only || pair[0] == pair[1]).map(|pair| pair[0])
+            })
+        };
+        let (factor, prime) = self.rows.iter().find_map(|(poly, interval)| {
+            let width = interval.width()?;
+            SMALL_PRIMES.into_iter().find_map(|prime| Some((factor_in(poly, &width, prime)?, prime)))
+        })?;
         let multiple = Poly::term(Some(cx.fresh(Interval::ALL, Num::ZERO, 0)), prime.into());
         let residues =
             (0..prime).map(|residue| cx.zero(Poly::var(factor).minus(&multiple).shifted(&(-residue).into())));

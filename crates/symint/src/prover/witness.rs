@@ -1,14 +1,10 @@
-//! Judging a candidate assignment by evaluating the terms as they were written.
-//!
-//! A candidate is the stored assignment with some symbols changed, so only the facts about those
-//! symbols can break, and nothing that the prover derived has to be trusted.
+//! Turning models and random guesses into witnesses, or into facts that the problem lacks.
 
-use smallvec::SmallVec;
-
+use super::candidate::{Candidate, Values};
+use super::random::random_member;
 use super::search::Search;
-use crate::term::Evaluator;
 use crate::theory::ConstraintId;
-use crate::{Interval, Num, Symbol};
+use crate::{Num, Symbol};
 
 /// Facts that join unasked before products are reasoned about, and the size of the largest.
 const NEARBY_FACTS: usize = 12;
@@ -25,27 +21,6 @@ pub(super) enum Verdict {
     Wrong,
 }
 
-type Values = SmallVec<[Num; 8]>;
-
-/// Steps a SplitMix64 generator.
-pub(crate) fn next_random(state: &mut u64) -> u64 {
-    *state = state.wrapping_add(0x9E37_79B9_7F4A_7C15);
-    let mixed = (*state ^ (*state >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-    let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
-    mixed ^ (mixed >> 31)
-}
-
-/// A member of `interval`: most often near zero or a bound, where the special cases are.
-pub(crate) fn random_member(interval: &Interval, state: &mut u64) -> Num {
-    let bits = next_random(state);
-    let spread = [2, 3, 4, 8, 16, 64, 300, 5000][bits as usize & 7];
-    let offset = Num::from((bits >> 16) as i64 % spread);
-    let from = if bits >> 3 & 15 == 0 { interval.max.clone() } else { None };
-    let from = from.unwrap_or_else(|| interval.nearest(&Num::ZERO));
-    let goes_down = interval.is_at_most(&from) || (bits >> 8 & 3 == 0 && !interval.is_at_least(&from));
-    interval.nearest(&if goes_down { &from - &offset } else { &from + &offset })
-}
-
 impl Search<'_, '_> {
     pub fn judge_model(&mut self) -> Verdict {
         let values = self.loaded.symbols.iter().map(|(_, poly)| self.cx.value_of(poly)).collect();
@@ -54,33 +29,19 @@ impl Search<'_, '_> {
 
     /// Judges values for the loaded symbols.
     fn judge(&mut self, values: Values) -> Verdict {
-        let (terms, theory, loaded) = (self.ranges.terms, self.ranges.theory, &*self.loaded);
-        let mut evaluator = Evaluator::new(terms, |symbol| {
-            Some(loaded.place(symbol).map_or(&theory.symbol(symbol).value, |place| &values[place]).clone())
-        });
-        let symbols = || loaded.symbols.iter().map(|(symbol, _)| *symbol).zip(&values);
-        if !self.query.goals.iter().all(|&(cond, value)| evaluator.cond(cond) == Ok(value))
-            || !symbols().all(|(symbol, value)| theory.symbol(symbol).range.nearest(value) == *value)
-        {
+        let (terms, theory) = (self.ranges.terms, self.ranges.theory);
+        let mut candidate = Candidate { terms, theory, loaded: self.loaded, values, moved: <_>::default() };
+        if !candidate.satisfies(self.query.goals) {
             return Verdict::Wrong;
         }
-        let changed = || symbols().filter(|&(symbol, value)| theory.symbol(symbol).value != *value);
-        let mut touched: Vec<_> =
-            changed().flat_map(|(symbol, _)| &theory.symbol(symbol).constraints).copied().collect();
-        let reads_loaded =
-            |id: &ConstraintId| theory.constraint(*id).symbols.iter().any(|&s| loaded.place(s).is_some());
-        touched.extend(theory.unmet().iter().copied().filter(reads_loaded));
-        touched.sort_unstable();
-        touched.dedup();
-        self.cx.budget.spend(values.len() + 2 * touched.len());
-        touched.retain(|&id| evaluator.cond(theory.constraint(id).cond) != Ok(true));
-        if touched.is_empty() {
-            return Verdict::Witness(changed().map(|(symbol, value)| (symbol, value.clone())).collect());
+        let mut broken = candidate.broken_facts(&mut self.cx.budget);
+        if broken.is_empty() || (candidate.repair(&broken, self.query.at_hints, &mut self.cx.budget) && candidate.satisfies(self.query.goals)) {
+            return Verdict::Witness(candidate.changes().map(|(symbol, value)| (symbol, value.clone())).collect());
         }
-        touched.retain(|id| self.facts.binary_search(id).is_err());
-        touched.sort_by_key(|&id| terms.traits(theory.constraint(id).cond).size);
-        touched.truncate(FACTS_PER_ROUND.max(self.facts.len()).max(changed().count()));
-        if touched.is_empty() { Verdict::Wrong } else { Verdict::Breaks(touched) }
+        broken.retain(|id| self.facts.binary_search(id).is_err());
+        broken.sort_by_key(|&id| terms.traits(theory.constraint(id).cond).size);
+        broken.truncate(FACTS_PER_ROUND.max(self.facts.len()).max(candidate.changes().count()));
+        if broken.is_empty() { Verdict::Wrong } else { Verdict::Breaks(broken) }
     }
 
     /// Tries random values for the free variables of the current case, which keeps its equalities.

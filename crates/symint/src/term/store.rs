@@ -127,6 +127,14 @@ impl Terms {
     }
 
     #[inline]
+    pub fn as_symbol(&self, int: Int) -> Option<Symbol> {
+        match self.node(Term::from(int).index()?) {
+            Node::Int(IntNode::Symbol(symbol)) => Some(*symbol),
+            _ => None,
+        }
+    }
+
+    #[inline]
     pub fn cond_node(&self, cond: Cond) -> CondNode {
         match Term::from(cond).index().map(|index| self.node(index)) {
             Some(Node::Cond(node)) => *node,

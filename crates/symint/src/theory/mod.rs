@@ -4,13 +4,16 @@
 //! answers independent of what was asked before, and branches cheap.
 
 mod float_bounds;
+mod order;
 mod ranges;
 
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+pub(crate) use order::Order;
 pub(crate) use ranges::{RangeCache, Ranges};
 
+use self::order::Forest;
 use crate::arith::Range;
 use crate::term::{Evaluator, Symbols, Terms};
 use crate::{Cond, Num, Source, Symbol, SymbolInfo};
@@ -39,6 +42,8 @@ pub(crate) struct SymbolState {
     pub value: Num,
     /// Whether `value` is a hint that may be read. A branch that the hints do not take clears this.
     pub hinted: bool,
+    /// An older symbol that a fact says this one equals, and that is no alias itself.
+    pub alias_of: Option<Symbol>,
     pub constraints: SmallVec<[ConstraintId; 4]>,
 }
 
@@ -46,6 +51,8 @@ enum Undo {
     Range(Symbol, Range),
     Value(Symbol, Num),
     Hinted(Symbol),
+    Alias(Symbol),
+    Order(Symbol),
     Unmet(Vec<ConstraintId>),
     Constraint,
     Fact,
@@ -65,6 +72,9 @@ pub(crate) struct Theory {
     constraints: Vec<Constraint>,
     /// Constraints that no search could satisfy or refute: the stored assignment breaks them.
     unmet: Vec<ConstraintId>,
+    /// Chains of order facts that were stated from the low end, and from the high end.
+    rising: Forest,
+    falling: Forest,
     trail: Vec<Undo>,
     version: Version,
 }
@@ -126,6 +136,7 @@ impl Theory {
             range,
             value,
             hinted: info.hint.is_some(),
+            alias_of: None,
             constraints: SmallVec::new(),
         });
     }
@@ -154,6 +165,39 @@ impl Theory {
             self.version.ranges += 1;
             self.record(Undo::Range(symbol, old));
         }
+    }
+
+    /// Reads `alias`, which is in no constraint yet, as the equal symbol `original` from now on.
+    pub fn add_alias(&mut self, alias: Symbol, original: Symbol) {
+        self.symbols[alias.index()].alias_of = Some(self.symbol(original).alias_of.unwrap_or(original));
+        self.version.ranges += 1;
+        self.record(Undo::Alias(alias));
+    }
+
+    /// Extends a chain, if one end of `order` is in no constraint yet. Its constraint must follow.
+    pub fn add_order(&mut self, Order { lower, upper, gap }: Order) {
+        if self.symbol(upper).constraints.is_empty() && (upper > lower || !self.symbol(lower).constraints.is_empty()) {
+            self.rising.attach(upper, lower, &gap);
+            self.record(Undo::Order(upper));
+        } else if self.symbol(lower).constraints.is_empty() {
+            self.falling.attach(lower, upper, &gap);
+            self.record(Undo::Order(lower));
+        }
+    }
+
+    pub fn has_chains(&self) -> bool {
+        !self.rising.is_empty() || !self.falling.is_empty()
+    }
+
+    /// A least value of `upper - lower`, if a chain leads from one to the other.
+    pub fn gap(&self, lower: Symbol, upper: Symbol) -> Option<Num> {
+        self.rising.gap(lower, upper).or_else(|| self.falling.gap(upper, lower))
+    }
+
+    /// The range of a symbol. Facts about an alias narrow its original too.
+    #[inline]
+    pub fn range(&self, symbol: Symbol) -> &Range {
+        &self.symbol(self.symbol(symbol).alias_of.unwrap_or(symbol)).range
     }
 
     /// Changes the stored assignment. A backed symbol that leaves its hint stops being hinted.
@@ -207,6 +251,14 @@ impl Theory {
             }
             Some(Undo::Value(symbol, value)) => self.symbols[symbol.index()].value = value,
             Some(Undo::Hinted(symbol)) => self.symbols[symbol.index()].hinted = true,
+            Some(Undo::Alias(symbol)) => {
+                self.symbols[symbol.index()].alias_of = None;
+                self.version.ranges += 1;
+            }
+            Some(Undo::Order(leaf)) => {
+                self.rising.detach(leaf);
+                self.falling.detach(leaf);
+            }
             Some(Undo::Unmet(unmet)) => self.unmet = unmet,
             Some(Undo::Constraint) => {
                 for symbol in self.constraints.pop().into_iter().flat_map(|constraint| constraint.symbols) {

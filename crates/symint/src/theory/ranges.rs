@@ -55,7 +55,7 @@ impl Ranges<'_> {
             return Range::point(int.as_constant().unwrap_or_default().into());
         };
         if let Node::Int(IntNode::Symbol(symbol)) = self.terms.node(index) {
-            return self.theory.symbol(*symbol).range.clone();
+            return self.theory.range(*symbol).clone();
         }
         let version = self.theory.version().ranges;
         recall(&self.cache.ints, index, version).unwrap_or_else(|| {
@@ -78,7 +78,7 @@ impl Ranges<'_> {
     fn int_node(&mut self, node: IntNode) -> Range {
         match node {
             IntNode::Const(value) => Range::point(value),
-            IntNode::Symbol(symbol) => self.theory.symbol(symbol).range.clone(),
+            IntNode::Symbol(symbol) => self.theory.range(symbol).clone(),
             IntNode::Neg(a) => self.int(a).negated(),
             IntNode::Abs(a) => {
                 let a = self.int(a);

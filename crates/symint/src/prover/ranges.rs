@@ -1,0 +1,112 @@
+//! Intervals of atoms and polynomials in the current case.
+
+use super::context::{Atom, Context};
+use super::poly::{Poly, Var, coefficient, make_primitive};
+use crate::stack::deep;
+use crate::{Interval, Num};
+
+/// Longer sums are bounded only term by term.
+const MAX_CORRELATED_TERMS: usize = 16;
+
+impl Context {
+    /// The values that `var` can take in this case, as far as intervals tell.
+    pub fn range(&mut self, var: Var) -> Interval {
+        if self.is_free(var) {
+            return self.state(var).bounds.clone();
+        }
+        if let Some(range) = self.state(var).range.get(self.clocks.ranges) {
+            return range.clone();
+        }
+        let range = deep(|| self.range_from_operands(var)).intersect(&self.state(var).bounds);
+        let now = self.clocks.ranges;
+        self.state_mut(var).range.set(now, range.clone());
+        range
+    }
+
+    fn range_from_operands(&mut self, var: Var) -> Interval {
+        if !self.budget.spend(3) {
+            return Interval::ALL;
+        }
+        let range = match self.atom(var).clone() {
+            Atom::Free(_) => Interval::ALL,
+            Atom::Sum(sum) => self.range_of_sum(&sum),
+            Atom::Product(factors) => self.range_of_product(&factors),
+            Atom::Div(dividend, divisor) => {
+                let divisor = self.range_of(&divisor);
+                let quotient = self.range_of(&dividend).floor_div(&divisor);
+                if divisor.contains(&Num::ZERO) {
+                    quotient.hull(&Interval::point(Num::ZERO))
+                } else {
+                    quotient
+                }
+            }
+            Atom::Max(a, b) => self.range_of(&a).larger(&self.range_of(&b)),
+            Atom::Select(_, a, b) => self.range_of(&a).hull(&self.range_of(&b)),
+        };
+        range.loosened()
+    }
+
+    pub fn range_of_product(&mut self, factors: &[Var]) -> Interval {
+        factors.chunk_by(|a, b| a == b).fold(Interval::point(Num::ONE), |product, run| {
+            let base = self.range(run[0]);
+            product.times(&if run.len() == 1 {
+                base
+            } else {
+                base.pow(&Interval::point((run.len() as i64).into()))
+            })
+        })
+    }
+
+    fn range_of_sum(&mut self, poly: &Poly) -> Interval {
+        let mut sum = Interval::point(poly.constant.clone());
+        for (var, coefficient) in &poly.terms {
+            sum.add_scaled(&self.range(*var), coefficient);
+        }
+        if !self.budget.spend(poly.terms.len()) || !(2..=MAX_CORRELATED_TERMS).contains(&poly.terms.len()) {
+            return sum;
+        }
+        if let Some(range) = self.range_through_quotient(poly) {
+            sum = sum.intersect(&range);
+        }
+        // x*y - x is bounded as x * (y - 1), where term by term it is not.
+        match self.common_factor(poly) {
+            Some((factor, rest)) => {
+                sum.intersect(&self.range(factor).times(&self.range_of(&rest)).shifted(&poly.constant))
+            }
+            None => sum,
+        }
+    }
+
+    /// Bounds a sum such as `x - 8 * (x // 8)`, whose quotient moves with its other terms:
+    /// `d * (k * (a // d) + rest) == k*a + d*rest - k * (a % d)`.
+    fn range_through_quotient(&mut self, poly: &Poly) -> Option<Interval> {
+        let (quotient, k, a, d) = poly.terms.iter().rev().find_map(|(var, k)| match self.atom(*var) {
+            Atom::Div(a, d)
+                if d.terms.is_empty()
+                    && a.vars().any(|shared| coefficient(&poly.terms, shared).is_some()) =>
+            {
+                Some((*var, k, a, d.constant.clone()))
+            }
+            _ => None,
+        })?;
+        let mut scaled = poly.clone().scaled(&d).plus_scaled(a, k);
+        scaled.terms.retain(|(var, _)| *var != quotient);
+        let mut range = deep(|| self.range_of(&scaled));
+        range.add_scaled(&Interval::between(Num::ZERO, &d - &Num::ONE), &-k);
+        Some(range.unscaled(&d))
+    }
+
+    /// The range of a polynomial, with whatever is asserted of the same sum.
+    pub fn range_of(&mut self, poly: &Poly) -> Interval {
+        if poly.terms.len() < 2 {
+            return self.range_of_sum(poly);
+        }
+        let mut sum = poly.clone();
+        sum.constant = Num::ZERO;
+        let scale = make_primitive(&mut sum.terms);
+        match self.find(&Atom::Sum(sum)) {
+            Some(var) => self.range(var).scaled(&scale).shifted(&poly.constant),
+            None => self.range_of_sum(poly),
+        }
+    }
+}
