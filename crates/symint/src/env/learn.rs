@@ -77,18 +77,20 @@ impl Env {
         let symbols = self.terms.symbols_in(fact);
         let mut order = None;
         if is_met && symbols.len() <= MAX_NARROWED_SYMBOLS {
-            let mut ranges = Ranges { terms: &self.terms, theory: &self.theory, cache: &mut self.range_cache };
+            let mut ranges =
+                Ranges { terms: &self.terms, theory: &self.theory, cache: &mut self.range_cache };
             let found = self.prover.consequences(&mut ranges, fact, self.budget);
             found.ranges.into_iter().for_each(|(symbol, range)| self.theory.set_range(symbol, range));
-            order = found.order.filter(|order| symbols.contains(&order.lower) && symbols.contains(&order.upper));
+            order =
+                found.order.filter(|order| symbols.contains(&order.lower) && symbols.contains(&order.upper));
         }
         if self.ranges().cond(fact) != Some(true) {
             if let Some([original, alias]) = self.equal_symbols(fact).filter(|_| is_met) {
                 self.theory.add_alias(alias, original);
             }
             if let Some(order) = order {
- self.theory.add_order(order);
-}
+                self.theory.add_order(order);
+            }
             self.theory.add_constraint(fact, symbols, is_met);
         }
         Ok(true)

@@ -30,8 +30,11 @@ pub(super) struct Candidate<'a> {
 impl Candidate<'_> {
     fn evaluator(&self) -> Evaluator<'_, impl Fn(Symbol) -> Option<Num>> {
         Evaluator::new(self.terms, |symbol| {
-            
-            let changed = self.loaded.place(symbol).map(|place| &self.values[place]).or_else(|| self.moved.get(&symbol));
+            let changed = self
+                .loaded
+                .place(symbol)
+                .map(|place| &self.values[place])
+                .or_else(|| self.moved.get(&symbol));
             Some(changed.unwrap_or(&self.theory.symbol(symbol).value).clone())
         })
     }
@@ -52,8 +55,11 @@ impl Candidate<'_> {
 
     pub fn broken_facts(&self, budget: &mut Budget) -> Vec<ConstraintId> {
         let theory = self.theory;
-        let mut touched: Vec<_> = self.changes().flat_map(|(symbol, _)| &theory.symbol(symbol).constraints).copied().collect();
-        let reads_loaded = |id: &ConstraintId| theory.constraint(*id).symbols.iter().any(|&s| self.loaded.place(s).is_some());
+        let mut touched: Vec<_> =
+            self.changes().flat_map(|(symbol, _)| &theory.symbol(symbol).constraints).copied().collect();
+        let reads_loaded = |id: &ConstraintId| {
+            theory.constraint(*id).symbols.iter().any(|&s| self.loaded.place(s).is_some())
+        };
         touched.extend(theory.unmet().iter().copied().filter(reads_loaded));
         touched.sort_unstable();
         touched.dedup();
@@ -84,7 +90,9 @@ impl Candidate<'_> {
                 continue;
             }
             let movable = |side| self.movable(side, at_hints);
-            let lone = movable(b).map(|symbol| (symbol, relation.flipped(), x)).or_else(|| Some((movable(a)?, relation, y)));
+            let lone = movable(b)
+                .map(|symbol| (symbol, relation.flipped(), x))
+                .or_else(|| Some((movable(a)?, relation, y)));
             let Some((symbol, relation, other)) = lone else { return false };
             let allowed = match relation {
                 Relation::Eq => Interval::point(other),

@@ -23,7 +23,8 @@ impl Prover {
             return Consequences::default();
         }
         let found = Consequences { ranges: self.implied_ranges(ranges), order: self.implied_order() };
-        let is_usable = !self.cx.budget.is_spent() && found.ranges.iter().all(|(_, range)| !range.interval.is_empty());
+        let is_usable =
+            !self.cx.budget.is_spent() && found.ranges.iter().all(|(_, range)| !range.interval.is_empty());
         if is_usable { found } else { Consequences::default() }
     }
 
@@ -42,14 +43,16 @@ impl Prover {
 
     /// A bound on the difference of two symbols.
     fn implied_order(&self) -> Option<Order> {
-        let symbol = |var: Var| self.loaded.symbols.iter().find(|(_, poly)| poly.as_var() == Some(var)).map(|found| found.0);
+        let symbol = |var: Var| {
+            self.loaded.symbols.iter().find(|(_, poly)| poly.as_var() == Some(var)).map(|found| found.0)
+        };
         self.cx.goals.bounded.iter().find_map(|&var| {
             let Atom::Sum(sum) = self.cx.atom(var) else { return None };
             let [(first, plus), (second, minus)] = sum.terms.as_slice() else { return None };
             let (first, second) = (symbol(*first)?, symbol(*second)?);
             let bounds = Some(&self.cx.state(var).bounds).filter(|_| plus.is_one() && (-minus).is_one())?;
             let rising = bounds.min.clone().map(|gap| Order { lower: second, upper: first, gap });
-            rising.or_else(|| Some(Order { lower: first, upper: second, gap: -bounds.max.as_ref()? }))
+            rising.or_else(|| Some(Order { lower: first, upper: second, gap: -&bounds.max.clone()? }))
         })
     }
 }

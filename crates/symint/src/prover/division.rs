@@ -40,7 +40,10 @@ impl Context {
     /// `dividend // divisor`, where `divisor` is positive.
     pub fn div_by_constant(&mut self, dividend: Poly, divisor: &Num) -> Poly {
         self.budget.weigh(divisor);
-        if divisor.is_one() || dividend.terms.is_empty() || !self.budget.spend(dividend.terms.len()) {
+        if !self.budget.spend(dividend.terms.len()) {
+            return Poly::default();
+        }
+        if divisor.is_one() || dividend.terms.is_empty() {
             return dividend.divided(divisor);
         }
         // (d*w + r) // d == w + r // d. Coefficients keep their signs, so that intervals stay tight.

@@ -85,5 +85,4 @@ impl Prover {
         }
         .run()
     }
-
 }

@@ -28,7 +28,9 @@ impl Relaxation {
     /// The products whose value in the last solution is not that of their factors.
     pub fn wrong_products(&self, cx: &Context) -> SmallVec<[Var; 8]> {
         let is_wrong = |&var: &Var| match cx.atom(var) {
-            Atom::Product(factors) => self.value(cx, var).is_some_and(|value| *value != self.product_of(cx, factors)),
+            Atom::Product(factors) => {
+                self.value(cx, var).is_some_and(|value| *value != self.product_of(cx, factors))
+            }
             _ => false,
         };
         self.vars.iter().copied().filter(is_wrong).collect()

@@ -70,7 +70,7 @@ impl<'r> Search<'_, 'r> {
     pub fn run(&mut self) -> Outcome {
         let end = self.with_facts_as_needed();
         let is_spent = self.cx.budget.is_spent();
- let doubt = if is_spent || self.was_cut_short { Doubt::OutOfBudget } else { Doubt::Undecided };
+        let doubt = if is_spent || self.was_cut_short { Doubt::OutOfBudget } else { Doubt::Undecided };
         match end {
             End::Found(changes) => Outcome::Found(changes),
             End::Refuted if !is_spent => Outcome::Refuted,
@@ -86,7 +86,9 @@ impl<'r> Search<'_, 'r> {
                 (state.resting, state.stiffness) = ((value - &poly.constant).div_floor(modulus), u32::MAX);
             }
         }
-        if !self.query.goals.iter().all(|&(cond, value)| self.loader().assert(cond, value)) || !self.loader().assert_chains() {
+        if !self.query.goals.iter().all(|&(cond, value)| self.loader().assert(cond, value))
+            || !self.loader().assert_chains()
+        {
             return End::Refuted;
         }
         for round in 0.. {

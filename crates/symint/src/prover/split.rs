@@ -109,9 +109,13 @@ impl Relaxation {
         let wrong = self.wrong_products(cx);
         let factor_in = |poly: &Poly, width: &Num, prime: i64| {
             let is_multiple = |coefficient: &Num| coefficient.mod_floor(&prime.into()).is_zero();
-            let is_modulus = |(var, c): &(Var, Num)| is_multiple(c) && c.abs() > width + &Num::ONE && !wrong.contains(var);
+            let is_modulus =
+                |(var, c): &(Var, Num)| is_multiple(c) && c.abs() > width + &Num::ONE && !wrong.contains(var);
             poly.terms.iter().find(|term| is_modulus(term))?;
-            let products = poly.terms.iter().filter(|(var, coefficient)| wrong.contains(var) && !is_multiple(coefficient));
+            let products = poly
+                .terms
+                .iter()
+                .filter(|(var, coefficient)| wrong.contains(var) && !is_multiple(coefficient));
             products.map(|(var, _)| cx.factors(*var)).find_map(|factors| {
                 factors.windows(2).find(|pair| !powers_only || pair[0] == pair[1]).map(|pair| pair[0])
             })

@@ -35,8 +35,13 @@ impl Search<'_, '_> {
             return Verdict::Wrong;
         }
         let mut broken = candidate.broken_facts(&mut self.cx.budget);
-        if broken.is_empty() || (candidate.repair(&broken, self.query.at_hints, &mut self.cx.budget) && candidate.satisfies(self.query.goals)) {
-            return Verdict::Witness(candidate.changes().map(|(symbol, value)| (symbol, value.clone())).collect());
+        if broken.is_empty()
+            || (candidate.repair(&broken, self.query.at_hints, &mut self.cx.budget)
+                && candidate.satisfies(self.query.goals))
+        {
+            return Verdict::Witness(
+                candidate.changes().map(|(symbol, value)| (symbol, value.clone())).collect(),
+            );
         }
         broken.retain(|id| self.facts.binary_search(id).is_err());
         broken.sort_by_key(|&id| terms.traits(theory.constraint(id).cond).size);

@@ -51,7 +51,7 @@ pub(crate) enum Fault {
 impl IntOp {
     /// The result on machine words, where it is cheap and fits in one.
     #[inline(always)]
-    pub(super) fn on_words(self, a: i64, b: i64) -> Option<i64> {
+    pub fn on_words(self, a: i64, b: i64) -> Option<i64> {
         match self {
             IntOp::Add => a.checked_add(b),
             IntOp::Sub => a.checked_sub(b),

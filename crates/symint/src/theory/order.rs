@@ -45,7 +45,10 @@ impl Forest {
         let (near, far) = (self.jump(parent), self.jump(self.jump(parent)));
         let spans_are_equal = self.depth(parent) - self.depth(near) == self.depth(near) - self.depth(far);
         let jump = if spans_are_equal { far } else { parent };
-        self.0.insert(leaf, Link { parent, jump, depth: self.depth(parent) + 1, distance: self.distance(parent) + gap });
+        self.0.insert(
+            leaf,
+            Link { parent, jump, depth: self.depth(parent) + 1, distance: self.distance(parent) + gap },
+        );
     }
 
     pub fn detach(&mut self, leaf: Symbol) {
