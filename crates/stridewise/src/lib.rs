@@ -36,4 +36,6 @@ pub use stridewise_codegen as codegen;
 pub use stridewise_layout::{self as layout, Layout, MemoryFormat, StridePolicy};
 #[cfg(feature = "script")]
 pub use stridewise_script as script;
+#[cfg(feature = "simplify")]
+pub use stridewise_simplify::{self as simplifier, simplify, simplify_cond};
 pub use stridewise_symint::*;

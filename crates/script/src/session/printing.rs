@@ -1,6 +1,7 @@
 //! `show`, `guards` and `emit`.
 
 use stridewise_codegen::{Language, smtlib};
+use stridewise_simplify::{simplify, simplify_cond};
 use stridewise_symint::{Check, Cond, Env, Int, Term};
 
 use crate::args::Arg;
@@ -10,14 +11,6 @@ use crate::eval::{Evaluator, Line};
 use crate::syntax::{ExprId, Target};
 use crate::value::Value;
 use crate::{MAX_LINE_BYTES, RecordedCheck, Reply, layouts};
-
-fn simplify(_: &mut Env, int: Int) -> Result<Int> {
-    Ok(int)
-}
-
-fn simplify_cond(_: &mut Env, cond: Cond) -> Result<Cond> {
-    Ok(cond)
-}
 
 pub(super) fn show(env: &mut Env, line: Line, id: ExprId) -> Result<Reply> {
     let mut evaluator = Evaluator::new(env, line);

@@ -1,0 +1,100 @@
+//! The simplifier's questions for the prover, screened by samples and counted.
+//!
+//! An answer holds wherever the question has a value. Each question here is about parts of a term
+//! that are evaluated whenever the term is, so it holds wherever the term has a value.
+
+use stridewise_symint::{Cond, CondExpr, Env, Error, Int, IntExpr, Num, Result, Term};
+
+use crate::samples::Lanes;
+use crate::simplifier::{Context, MAX_SEARCHED_SIZE, Simplifier};
+
+/// With more facts than this, hardly a sample point would satisfy them all.
+const MAX_SAMPLED_FACTS: usize = 32;
+
+/// Branches nested deeper than this are simplified without their own conditions.
+const MAX_ASSUMPTIONS: u32 = 4;
+
+/// The constant that the ranges of its symbols leave `int`, or else `int`.
+pub(crate) fn pinned(env: &mut Env, int: Int) -> Result<Int> {
+    env.quick_bounds(int)?.as_point().map_or(Ok(int), |value| value.clone().build(env))
+}
+
+impl Simplifier<'_> {
+    pub fn proves(&mut self, question: impl CondExpr) -> Result<bool> {
+        let cond = question.build(self.env)?;
+        if let Some(value) = self.env.quick_ask(cond)? {
+            return Ok(value);
+        }
+        let is_refuted = self.samples.row(self.env, cond)?.lanes_where(false) & self.lanes()? != 0;
+        Ok(!is_refuted && self.may_search(cond)? && self.env.proves(cond)?)
+    }
+
+    /// Whether `a <= b` at every sample point.
+    pub fn may_be_at_most(&mut self, a: Int, b: Int) -> Result<bool> {
+        let (a, b) = (self.samples.row(self.env, a)?, self.samples.row(self.env, b)?);
+        Ok(a.zip(&b, |a, b| Some((a <= b).into())).lanes_where(false) & self.lanes()? == 0)
+    }
+
+    /// The value of `int`, if the facts leave it only one.
+    pub fn only_value(&mut self, int: Int) -> Result<Option<Num>> {
+        let row = self.samples.row(self.env, int)?;
+        let mut values = row.values_at(self.lanes()?);
+        if let Some(first) = values.next() {
+            let is_only = values.all(|value| value == first) && self.proves(int.eq(first))?;
+            return Ok(is_only.then(|| first.into()));
+        }
+        let mut bounds = self.env.quick_bounds(int)?;
+        if bounds.as_point().is_none() && self.may_search(int)? {
+            // A branch that is never taken may have no value at all.
+            bounds = self.env.bounds(int).unwrap_or(bounds);
+        }
+        Ok(bounds.as_point().cloned())
+    }
+
+    /// Whether `term` has a value wherever the facts hold.
+    pub fn is_total(&mut self, term: impl Into<Term>) -> Result<bool> {
+        let defined = self.env.definedness(term)?;
+        self.proves(defined)
+    }
+
+    /// Runs `body` knowing, if the limits allow, that `cond` holds.
+    pub fn assuming<T>(&mut self, cond: Cond, body: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let depth = self.context.depth + 1;
+        if cond == Cond::TRUE || depth > MAX_ASSUMPTIONS || !self.may_search(cond)? {
+            return body(self);
+        }
+        match self.env.enter(cond) {
+            Err(Error::ForeignId) => return Err(Error::ForeignId),
+            Err(_) => return body(self),
+            Ok(()) => {}
+        }
+        let outer = std::mem::replace(&mut self.context, Context { depth, ..Context::default() });
+        let value = body(self);
+        self.context = outer;
+        self.env.leave()?;
+        value
+    }
+
+    fn may_search(&mut self, term: impl Into<Term>) -> Result<bool> {
+        let may = self.questions_left > 0 && self.env.tree_size(term)? <= MAX_SEARCHED_SIZE;
+        self.questions_left -= u32::from(may);
+        Ok(may)
+    }
+
+    /// The sample points that satisfy the facts.
+    fn lanes(&mut self) -> Result<Lanes> {
+        if let Some(lanes) = self.context.lanes {
+            return Ok(lanes);
+        }
+        let mut lanes = 0;
+        if self.env.facts().len() <= MAX_SAMPLED_FACTS {
+            lanes = Lanes::MAX;
+            for index in 0..self.env.facts().len() {
+                let fact = self.env.facts()[index].condition;
+                let is_small = self.env.tree_size(fact)? <= MAX_SEARCHED_SIZE;
+                lanes &= if is_small { self.samples.row(self.env, fact)?.lanes_where(true) } else { 0 };
+            }
+        }
+        Ok(*self.context.lanes.insert(lanes))
+    }
+}

@@ -1,0 +1,143 @@
+//! The values of terms at a few fixed points.
+//!
+//! Most things that the simplifier would like to prove are false, and a point that shows so costs a
+//! hundredth of a search. Samples only ever withhold a question, so no result rests on them.
+
+use rustc_hash::FxHashMap;
+use stridewise_symint::{CondNode, Env, IntNode, IntOp, Interval, Num, Result, Term};
+
+use crate::simplifier::deep;
+
+const POINTS: usize = 16;
+
+/// How far symbols stray from zero or from their bound, point by point.
+const SPREADS: [u64; 4] = [3, 24, 400, 30_000];
+
+/// A set of the points, one to a bit.
+pub(crate) type Lanes = u16;
+
+/// A term's value at each point, with 0 and 1 for a condition.
+#[derive(Clone, Copy)]
+pub(crate) struct Row {
+    values: [i64; POINTS],
+    /// Where the term has a value that fits.
+    known: Lanes,
+}
+
+impl Row {
+    const UNKNOWN: Row = Row { values: [0; POINTS], known: 0 };
+
+    fn constant(value: i64) -> Row {
+        Row { values: [value; POINTS], known: Lanes::MAX }
+    }
+
+    #[inline]
+    fn from_fn(known: Lanes, mut value: impl FnMut(usize) -> Option<i64>) -> Row {
+        let mut row = Row { known, ..Row::UNKNOWN };
+        for point in 0..POINTS {
+            match value(point) {
+                Some(value) => row.values[point] = value,
+                None => row.known &= !(1 << point),
+            }
+        }
+        row
+    }
+
+    #[inline]
+    pub fn zip(&self, other: &Row, op: impl Fn(i64, i64) -> Option<i64>) -> Row {
+        Row::from_fn(self.known & other.known, |point| op(self.values[point], other.values[point]))
+    }
+
+    /// The points where a condition is known to have this value.
+    pub fn lanes_where(&self, value: bool) -> Lanes {
+        let bits = self.values.iter().enumerate().map(|(point, &v)| Lanes::from((v != 0) == value) << point);
+        self.known & bits.sum::<Lanes>()
+    }
+
+    /// The values that are known at `lanes`.
+    pub fn values_at(&self, lanes: Lanes) -> impl Iterator<Item = i64> {
+        (0..POINTS)
+            .filter(move |point| (self.known & lanes) >> point & 1 == 1)
+            .map(|point| self.values[point])
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Samples {
+    positions: FxHashMap<Term, usize>,
+    rows: Vec<Row>,
+    random: u64,
+}
+
+impl Samples {
+    pub fn row(&mut self, env: &mut Env, term: impl Into<Term>) -> Result<Row> {
+        let term = term.into();
+        if let Term::Int(int) = term
+            && let Some(value) = int.as_constant()
+        {
+            return Ok(Row::constant(value));
+        }
+        if let Some(&position) = self.positions.get(&term) {
+            return Ok(self.rows[position]);
+        }
+        let row = deep(|| self.evaluate(env, term))?;
+        self.positions.insert(term, self.rows.len());
+        self.rows.push(row);
+        Ok(row)
+    }
+
+    fn evaluate(&mut self, env: &mut Env, term: Term) -> Result<Row> {
+        Ok(match term {
+            Term::Int(int) => match env.int_node(int)? {
+                IntNode::Const(_) | IntNode::Round(..) => Row::UNKNOWN,
+                IntNode::Symbol(_) => self.draw(&env.quick_bounds(int)?),
+                IntNode::Neg(a) => self.row(env, a)?.zip(&Row::constant(0), |a, _| a.checked_neg()),
+                IntNode::Abs(a) => self.row(env, a)?.zip(&Row::constant(0), |a, _| a.checked_abs()),
+                IntNode::Binary(op, a, b) => binary(op, &self.row(env, a)?, &self.row(env, b)?),
+                IntNode::Select(test, a, b) => {
+                    select(&self.row(env, test)?, &self.row(env, a)?, &self.row(env, b)?)
+                }
+            },
+            Term::Cond(cond) => match env.cond_node(cond)? {
+                CondNode::Const(value) => Row::constant(value.into()),
+                CondNode::CompareFloats(..) => Row::UNKNOWN,
+                CondNode::Compare(relation, a, b) => {
+                    self.row(env, a)?.zip(&self.row(env, b)?, |a, b| Some(relation.holds(a.cmp(&b)).into()))
+                }
+                CondNode::Not(a) => select(&self.row(env, a)?, &Row::constant(0), &Row::constant(1)),
+                CondNode::And(a, b) => select(&self.row(env, a)?, &self.row(env, b)?, &Row::constant(0)),
+                CondNode::Or(a, b) => select(&self.row(env, a)?, &Row::constant(1), &self.row(env, b)?),
+            },
+            Term::Float(_) => Row::UNKNOWN,
+        })
+    }
+
+    /// Values for a symbol with these bounds.
+    fn draw(&mut self, bounds: &Interval) -> Row {
+        let word = |bound: &Option<Num>| bound.as_ref().map(Num::to_i64);
+        let (min, max) = (word(&bounds.min), word(&bounds.max));
+        Row::from_fn(Lanes::MAX, |point| {
+            self.random = self.random.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+            let distance = (((self.random >> 32) * SPREADS[point % SPREADS.len()]) >> 32) as i64;
+            let downwards = self.random >> 31 & 1 == 1;
+            match (min, max) {
+                (None, None) => Some(if downwards { -distance } else { distance }),
+                (Some(min), None) => min?.checked_add(distance),
+                (None, Some(max)) => max?.checked_sub(distance),
+                (Some(min), Some(max)) => {
+                    let distance = distance.checked_rem(max?.saturating_sub(min?).saturating_add(1))?;
+                    Some(if downwards { max? - distance } else { min? + distance })
+                }
+            }
+        })
+    }
+}
+
+fn binary(op: IntOp, a: &Row, b: &Row) -> Row {
+    a.zip(b, |a, b| op.on_words(a, b))
+}
+
+fn select(test: &Row, if_true: &Row, if_false: &Row) -> Row {
+    let known = test.lanes_where(true) & if_true.known | test.lanes_where(false) & if_false.known;
+    Row::from_fn(known, |point| Some(if test.values[point] != 0 { if_true } else { if_false }.values[point]))
+}
