@@ -155,12 +155,7 @@ impl Env {
 
     /// Puts a test of its divisors in front of each check that could otherwise divide by zero.
     fn with_safe_divisors(&mut self, mut checks: Vec<Check>) -> Result<Vec<Check>> {
-        // Later assumptions may hold only because some check has passed.
-        let assumed = self
-            .journal
-            .iter()
-            .map_while(|event| if let Event::Assume(cond) = event { Some(*cond) } else { None });
-        for cond in assumed.collect::<Vec<_>>() {
+        for cond in self.first_assumptions() {
             self.learn_if_possible(cond, &checks[0].source);
         }
         for check in &mut checks {
@@ -171,6 +166,23 @@ impl Env {
             self.learn_if_possible(check.condition, &check.source);
         }
         Ok(checks)
+    }
+
+    /// What was assumed outside branches before any check. Later assumptions may hold only because
+    /// some check has passed.
+    fn first_assumptions(&self) -> Vec<Cond> {
+        let (mut assumed, mut depth) = (Vec::new(), 0);
+        for event in &self.journal {
+            match *event {
+                Event::Assume(cond) if depth == 0 => assumed.push(cond),
+                Event::Enter(_) => depth += 1,
+                Event::Leave => depth -= 1,
+                Event::Check(_) => break,
+                Event::Decide(index) if self.decisions[index].guard.is_some() => break,
+                Event::Assume(_) | Event::Decide(_) => {}
+            }
+        }
+        assumed
     }
 
     /// The range and residue of each backed symbol that the guards narrow. Guards that relate

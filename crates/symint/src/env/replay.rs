@@ -48,16 +48,16 @@ impl Env {
 
     fn statement(&self, event: &Event) -> Result<String> {
         Ok(match *event {
-            Event::Assume(cond) => format!("assume {}", self.print(cond)?),
-            Event::Check(cond) => format!("check {}", self.print(cond)?),
-            Event::Enter(cond) => format!("given {}", self.print(cond)?),
+            Event::Assume(cond) => format!("assume {}", self.terms.print_for_script(cond)?),
+            Event::Check(cond) => format!("check {}", self.terms.print_for_script(cond)?),
+            Event::Enter(cond) => format!("given {}", self.terms.print_for_script(cond)?),
             Event::Leave => "end".to_owned(),
             Event::Decide(index) => {
                 let decision = &self.decisions[index];
                 let label = decision.label.as_deref().map_or_else(String::new, |label| format!(", {label}"));
                 let note =
                     one_line(&format!("{}{label}: {} by {}", decision.source, decision.outcome, decision.by));
-                format!("{} {}  # {note}", decision.policy, self.print(decision.question)?)
+                format!("{} {}  # {note}", decision.policy, self.terms.print_for_script(decision.question)?)
             }
         })
     }

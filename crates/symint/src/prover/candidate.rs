@@ -3,6 +3,8 @@
 //! A candidate is the stored assignment with some symbols changed, so only the facts about those
 //! symbols can break, and nothing that the prover derived has to be trusted.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -10,7 +12,7 @@ use super::budget::Budget;
 use super::load::Loaded;
 use crate::term::{Evaluator, Terms};
 use crate::theory::{ConstraintId, Theory};
-use crate::{Cond, CondNode, Int, Interval, Num, Relation, Symbol};
+use crate::{Cond, CondNode, Int, IntNode, IntOp, Num, Relation, Symbol};
 
 /// A repair may take one part in this many of the budget.
 const REPAIR_SHARE: u64 = 8;
@@ -69,15 +71,17 @@ impl Candidate<'_> {
         touched
     }
 
-    /// Mends facts such as `total == a + b` by moving the lone symbol, and then the facts that this
-    /// breaks. It is much cheaper than bringing them into the problem.
+    /// Mends facts such as `total == a + b` by moving symbols that are terms of either side, and then
+    /// the facts that this breaks. It is much cheaper than bringing them into the problem.
     pub fn repair(&mut self, broken: &[ConstraintId], at_hints: bool, budget: &mut Budget) -> bool {
-        budget.with_share(REPAIR_SHARE, |budget| self.mend(broken.to_vec(), at_hints, budget)) == Some(true)
+        budget
+            .with_share(REPAIR_SHARE, |budget| self.mend(broken.iter().copied().collect(), at_hints, budget))
+            == Some(true)
     }
 
-    fn mend(&mut self, mut pending: Vec<ConstraintId>, at_hints: bool, budget: &mut Budget) -> bool {
+    fn mend(&mut self, mut pending: BTreeSet<ConstraintId>, at_hints: bool, budget: &mut Budget) -> bool {
         while budget.spend(2) {
-            let Some(id) = pending.pop() else { return true };
+            let Some(id) = pending.pop_last() else { return true };
             let cond = self.theory.constraint(id).cond;
             let CondNode::Compare(relation, a, b) = self.terms.cond_node(cond) else {
                 if self.evaluator().cond(cond) == Ok(true) {
@@ -86,32 +90,61 @@ impl Candidate<'_> {
                 return false;
             };
             let (Ok(x), Ok(y)) = (self.evaluator().int(a), self.evaluator().int(b)) else { return false };
-            if relation.holds(x.cmp(&y)) {
+            let lead = &x - &y;
+            if relation.holds(lead.cmp(&Num::ZERO)) {
                 continue;
             }
-            let movable = |side| self.movable(side, at_hints);
-            let lone = movable(b)
-                .map(|symbol| (symbol, relation.flipped(), x))
-                .or_else(|| Some((movable(a)?, relation, y)));
-            let Some((symbol, relation, other)) = lone else { return false };
-            let allowed = match relation {
-                Relation::Eq => Interval::point(other),
-                Relation::Ge => Interval::at_least(other),
-                Relation::Le => Interval::at_most(other),
-                Relation::Gt | Relation::Ne => Interval::at_least(&other + &Num::ONE),
-                Relation::Lt => Interval::at_most(&other - &Num::ONE),
+            let wanted = match relation {
+                Relation::Eq | Relation::Ge | Relation::Le => 0,
+                Relation::Gt | Relation::Ne => 1,
+                Relation::Lt => -1,
             };
-            let state = self.theory.symbol(symbol);
-            self.moved.insert(symbol, allowed.nearest(&state.value));
-            pending.extend(&state.constraints);
+            let excess = &lead - &wanted.into();
+            let excess = self.shift(b, excess, at_hints, &mut pending, budget);
+            if !self.shift(a, -&excess, at_hints, &mut pending, budget).is_zero() {
+                return false;
+            }
         }
         false
     }
 
-    fn movable(&self, side: Int, at_hints: bool) -> Option<Symbol> {
-        self.terms.as_symbol(side).filter(|&symbol| {
-            let is_fixed = at_hints && self.theory.symbol(symbol).hinted;
-            !is_fixed && self.loaded.place(symbol).is_none() && !self.moved.contains_key(&symbol)
-        })
+    /// Moves the free symbols among the terms of `sum` so that it grows by `change`, and returns
+    /// what is left of that. Their facts, the one being mended too, have to be looked at again.
+    fn shift(
+        &mut self,
+        sum: Int,
+        mut change: Num,
+        at_hints: bool,
+        pending: &mut BTreeSet<ConstraintId>,
+        budget: &mut Budget,
+    ) -> Num {
+        let mut rest = Some(sum);
+        while let Some(sum) = rest.filter(|_| !change.is_zero() && budget.spend(1)) {
+            let (term, is_added);
+            (rest, term, is_added) = match self.terms.int_node(sum) {
+                IntNode::Binary(op @ (IntOp::Add | IntOp::Sub), left, right) => {
+                    (Some(left), right, op == IntOp::Add)
+                }
+                _ => (None, sum, true),
+            };
+            let Some(symbol) = self.terms.as_symbol(term).filter(|&symbol| self.is_movable(symbol, at_hints))
+            else {
+                continue;
+            };
+            let (state, sign) =
+                (self.theory.symbol(symbol), if is_added { Num::ONE } else { Num::MINUS_ONE });
+            let value = state.range.nearest(&(&state.value + &(&change * &sign)));
+            if value != state.value {
+                change += &(&(&state.value - &value) * &sign);
+                self.moved.insert(symbol, value);
+                pending.extend(&state.constraints);
+            }
+        }
+        change
+    }
+
+    fn is_movable(&self, symbol: Symbol, at_hints: bool) -> bool {
+        let is_fixed = at_hints && self.theory.symbol(symbol).hinted;
+        !is_fixed && self.loaded.place(symbol).is_none() && !self.moved.contains_key(&symbol)
     }
 }

@@ -129,15 +129,14 @@ impl<'t, F: Fn(Symbol) -> Option<Num>> Evaluator<'t, F> {
     #[inline]
     pub fn value(&mut self, term: Term) -> Result<Num, Fault> {
         match (term.index(), term) {
-            (Some(index), _) => self.stored(index, self.terms.traits(term).size),
+            (Some(index), _) => match *self.terms.node(index) {
+                Node::Int(IntNode::Symbol(symbol)) => (self.lookup)(symbol).ok_or(Fault::Unassigned(symbol)),
+                _ if self.terms.traits(term).size <= 12 => self.compute(index),
+                _ => self.large(index),
+            },
             (None, Term::Int(int)) => Ok(int.as_constant().unwrap_or_default().into()),
             (None, _) => Ok(i64::from(term == Cond::TRUE.into()).into()),
         }
-    }
-
-    #[inline]
-    fn stored(&mut self, index: usize, size: u32) -> Result<Num, Fault> {
-        if size <= 12 { self.compute(index) } else { self.large(index) }
     }
 
     fn large(&mut self, index: usize) -> Result<Num, Fault> {
@@ -145,11 +144,33 @@ impl<'t, F: Fn(Symbol) -> Option<Num>> Evaluator<'t, F> {
         if remember && let Some(value) = self.memo.get(&index) {
             return Ok(value.clone());
         }
-        let value = deep(|| self.compute(index))?;
+        let value = deep(|| match *self.terms.node(index) {
+            Node::Int(IntNode::Binary(op @ (IntOp::Add | IntOp::Sub), left, right)) => {
+                self.sum(op, left, right)
+            }
+            _ => self.compute(index),
+        })?;
         if remember {
             self.memo.insert(index, value.clone());
         }
         Ok(value)
+    }
+
+    /// A chain of additions, in a loop: sums of thousands of lengths are common.
+    fn sum(&mut self, mut op: IntOp, mut left: Int, mut right: Int) -> Result<Num, Fault> {
+        let mut total = Num::ZERO;
+        loop {
+            total = apply(op, &total, &self.int(right)?)?;
+            let unseen = Term::from(left)
+                .index()
+                .filter(|index| self.memo.is_empty() || !self.memo.contains_key(index));
+            match unseen.map(|index| self.terms.node(index)) {
+                Some(&Node::Int(IntNode::Binary(next @ (IntOp::Add | IntOp::Sub), a, b))) => {
+                    (op, left, right) = (next, a, b)
+                }
+                _ => return apply(IntOp::Add, &total, &self.int(left)?),
+            }
+        }
     }
 
     fn compute(&mut self, index: usize) -> Result<Num, Fault> {

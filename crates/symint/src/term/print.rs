@@ -21,6 +21,7 @@ enum Level {
     BitOr,
     BitXor,
     BitAnd,
+    Shift,
     Sum,
     Product,
     Sign,
@@ -30,10 +31,18 @@ enum Level {
 
 impl Terms {
     pub fn print_with(&self, term: Term, write_name: &dyn Fn(Symbol, &mut String)) -> Result<String> {
+        self.write(term, write_name, false)
+    }
+
+    pub fn print_for_script(&self, cond: Cond) -> Result<String> {
+        self.write(cond.into(), &|symbol, text| text.push_str(&self.symbol(symbol).name), true)
+    }
+
+    fn write(&self, term: Term, write_name: &dyn Fn(Symbol, &mut String), is_script: bool) -> Result<String> {
         if self.traits(term).size > MAX_PRINTED_NODES {
             return Err(Error::Limit { what: "nodes in a printed term", limit: MAX_PRINTED_NODES.into() });
         }
-        let mut printer = Printer { terms: self, write_name, text: String::new() };
+        let mut printer = Printer { terms: self, write_name, is_script, text: String::new() };
         printer.term(term, Level::Select);
         Ok(printer.text)
     }
@@ -53,6 +62,8 @@ impl Terms {
 struct Printer<'a> {
     terms: &'a Terms,
     write_name: &'a dyn Fn(Symbol, &mut String),
+    /// The text is for the `.shape` language alone, not for Python too.
+    is_script: bool,
     text: String,
 }
 
@@ -147,6 +158,13 @@ impl Printer<'_> {
             IntOp::Mul => ("*", PRODUCT),
             IntOp::FloorDiv => ("//", PRODUCT),
             IntOp::Mod => ("%", PRODUCT),
+            // Python's `**` gives a float for a negative exponent, where these raise or have no value.
+            IntOp::Pow if a.as_constant() == Some(2) && b.as_constant().is_none() => {
+                return self.infix(Int::ONE, "<<", b, [Level::Shift, Level::Shift, Level::Sum], least);
+            }
+            IntOp::Pow if self.is_script && b.as_constant().is_none_or(|exponent| exponent < 0) => {
+                return self.call("PowByNatural", &[a.into(), b.into()]);
+            }
             IntOp::Pow => ("**", [Level::Power, Level::Atom, Level::Sign]),
             IntOp::BitAnd => ("&", [Level::BitAnd, Level::BitAnd, Level::Sum]),
             IntOp::BitXor => ("^", [Level::BitXor, Level::BitXor, Level::BitAnd]),
