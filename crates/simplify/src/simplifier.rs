@@ -13,6 +13,9 @@ pub(crate) const MAX_SEARCHED_SIZE: u32 = 2_000;
 /// Collecting an e-graph's choice can let a rule match again, so the two stages alternate.
 const MAX_EXPLORATIONS: usize = 3;
 
+/// The stages run anew on each branch and each side of a comparison, for about this many steps.
+const STEPS_TO_START: usize = 8;
+
 pub(crate) struct Simplifier<'a> {
     pub env: &'a mut Env,
     pub options: &'a Options,
@@ -61,6 +64,7 @@ impl Simplifier<'_> {
     }
 
     pub fn int(&mut self, int: Int) -> Result<Int> {
+        self.spend(STEPS_TO_START)?;
         let closed_before = self.closed_products;
         let mut best = self.collected(int)?;
         if self.closed_products != closed_before && self.env.tree_size(best)? <= MAX_SEARCHED_SIZE {

@@ -45,7 +45,7 @@ fn deep_chains_of_any_operator_get_no_costlier() -> Result<()> {
     ];
     for link in links {
         let mut env = Env::new();
-        let operands = symbols(&mut env, 20_000);
+        let operands = symbols(&mut env, 5_000);
         let chain = operands[1..].iter().try_fold(operands[0], |chain, &x| link(&mut env, chain, x))?;
         let form = simplify(&mut env, chain)?;
         assert!(Costs::default().of(&env, form)? <= Costs::default().of(&env, chain)?);

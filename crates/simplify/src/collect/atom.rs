@@ -9,6 +9,9 @@ use stridewise_symint::{Int, IntOp, Num, Result};
 use super::Sum;
 use crate::simplifier::Simplifier;
 
+/// Writing a new compound atom takes about as long as reading this many terms.
+const STEPS_TO_SPELL: usize = 8;
+
 /// Atoms are numbered as they are met, so a sum keeps the order of its input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct AtomId(u32);
@@ -77,6 +80,7 @@ impl Simplifier<'_> {
         if let Some(&known) = self.atoms.ids.get(&kind) {
             return Ok(known);
         }
+        self.spend(if matches!(kind, Kind::Opaque(_)) { 0 } else { STEPS_TO_SPELL })?;
         let spelling = self.spell(&kind)?;
         let (atom, kind) = (AtomId(self.atoms.entries.len() as u32), Rc::new(kind));
         self.atoms.ids.insert(kind.clone(), atom);
