@@ -69,6 +69,12 @@ impl Context {
         product.finish()
     }
 
+    /// `poly` as one factor.
+    pub fn whole(&mut self, poly: Poly) -> Poly {
+        let is_single = poly.as_var().is_some_and(|var| !matches!(self.atom(var), Atom::Product(_)));
+        if is_single || poly.terms.is_empty() { poly } else { Poly::var(self.intern(Atom::Whole(poly))) }
+    }
+
     pub fn max(&mut self, a: Poly, b: Poly) -> Poly {
         let difference = a.minus(&b);
         let lead = self.range_of(&difference);

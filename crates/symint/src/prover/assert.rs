@@ -81,6 +81,7 @@ impl Context {
             Atom::Sum(sum) => {
                 self.bound_terms(&sum, &bounds, reach) && self.bound_factors(&sum, &bounds, reach)
             }
+            Atom::Whole(poly) => self.tighten_poly(poly, &bounds, reach),
             Atom::Product(_) => self.bound_factors(&Poly::var(var), &bounds, reach),
             Atom::Div(dividend, divisor) => self.bound_dividend(&dividend, &divisor, &bounds, reach),
             Atom::Max(a, b) => {

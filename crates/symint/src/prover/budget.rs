@@ -20,14 +20,18 @@ impl Budget {
 
     /// Whether more than one `parts`-th of the whole has been spent.
     pub fn has_spent_share(&self, parts: u64) -> bool {
-        self.whole - self.left > self.whole / parts
+        self.spent() > self.whole / parts
+    }
+
+    pub fn spent(&self) -> u64 {
+        self.whole - self.left
     }
 
     /// Runs `work` on at most one `parts`-th of the whole. `None` if that was not enough.
     pub fn with_share<T>(&mut self, parts: u64, work: impl FnOnce(&mut Budget) -> T) -> Option<T> {
         let mut share = Budget::new(self.left.min(self.whole / parts));
         let result = work(&mut share);
-        self.left -= share.whole - share.left;
+        self.left -= share.spent();
         (!share.is_spent()).then_some(result)
     }
 

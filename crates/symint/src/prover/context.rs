@@ -23,6 +23,8 @@ pub(super) enum Atom {
     Free(Var),
     /// A primitive sum of two or more terms. It carries bounds, and is never a term of a `Poly`.
     Sum(Poly),
+    /// A polynomial kept whole, so that products with it are not multiplied out.
+    Whole(Poly),
     Product(Factors),
     Div(Poly, Poly),
     Max(Poly, Poly),
@@ -245,7 +247,7 @@ impl Atom {
     pub fn value(&self, mut of: impl FnMut(Var) -> Num, selects_first: impl FnOnce() -> bool) -> Option<Num> {
         let value = match self {
             Atom::Free(_) => return None,
-            Atom::Sum(sum) => sum.value(of),
+            Atom::Sum(sum) | Atom::Whole(sum) => sum.value(of),
             Atom::Product(factors) => {
                 factors.iter().fold(Num::ONE, |product, &factor| &product * &of(factor))
             }
@@ -263,7 +265,7 @@ impl Atom {
     pub fn for_each_operand(&self, visit: impl FnMut(Var)) {
         match self {
             Atom::Free(_) => {}
-            Atom::Sum(sum) => sum.vars().for_each(visit),
+            Atom::Sum(sum) | Atom::Whole(sum) => sum.vars().for_each(visit),
             Atom::Product(factors) => factors.iter().copied().for_each(visit),
             Atom::Div(a, b) | Atom::Max(a, b) | Atom::Select(_, a, b) => {
                 a.vars().chain(b.vars()).for_each(visit)

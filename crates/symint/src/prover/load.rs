@@ -1,6 +1,6 @@
 //! Translating terms into the prover's normal form.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::algebra::MAX_DEGREE;
 use super::context::Context;
@@ -28,6 +28,10 @@ pub(super) struct Loaded {
     conds: FxHashMap<Cond, Formula>,
     /// Variables that stand for a term that the prover cannot read.
     pub opaque: Vec<(Var, Term)>,
+    /// The compound terms that were met as factors or divisors.
+    pub factors: Vec<Int>,
+    /// Terms to keep whole, wherever they stand.
+    pub kept_whole: FxHashSet<Int>,
 }
 
 impl Loaded {
@@ -41,6 +45,8 @@ impl Loaded {
         self.ints.clear();
         self.conds.clear();
         self.opaque.clear();
+        self.factors.clear();
+        self.kept_whole = FxHashSet::default();
     }
 
     #[inline]
@@ -128,8 +134,9 @@ impl Loader<'_, '_> {
             IntNode::Symbol(symbol) => return self.symbol(symbol),
             node => node,
         };
+        let is_whole = self.loaded.kept_whole.contains(&int);
         // One operator on leaves is as quick to make again as to look up.
-        if self.ranges.terms.traits(int).size <= 3 && is_linear(&node) {
+        if self.ranges.terms.traits(int).size <= 3 && is_linear(&node) && !is_whole {
             return self.int_node(int, node);
         }
         if let Some(poly) = self.loaded.ints.get(&int) {
@@ -141,6 +148,7 @@ impl Loader<'_, '_> {
         }
         let fixed = self.ranges.int(int).interval.as_point().cloned().map(Poly::constant);
         let poly = fixed.unwrap_or_else(|| deep(|| self.int_node(int, node)));
+        let poly = if is_whole { self.cx.whole(poly) } else { poly };
         poly.parts().for_each(|(_, number)| self.cx.budget.weigh(number));
         self.loaded.ints.insert(int, poly.clone());
         poly
@@ -180,7 +188,7 @@ impl Loader<'_, '_> {
             if !self.cx.budget.spend(1) {
                 return Poly::default();
             }
-            if self.loaded.ints.contains_key(&rest) {
+            if self.loaded.ints.contains_key(&rest) || self.loaded.kept_whole.contains(&rest) {
                 break;
             }
         }
@@ -195,7 +203,20 @@ impl Loader<'_, '_> {
                 return Some(self.int(if lead.is_nonnegative() == (op == IntOp::Max) { a } else { b }));
             }
         }
-        let (a, b) = (self.int(a), self.int(b));
+        let (operands, a, b) = ([a, b], self.int(a), self.int(b));
+        match op {
+            _ if b.terms.is_empty() => {}
+            IntOp::FloorDiv | IntOp::Mod => self.note_factor(operands[1], &b),
+            IntOp::Mul if !a.terms.is_empty() => {
+                self.note_factor(operands[1], &b);
+                // On the left of a product, a product is only the factors so far.
+                if !matches!(self.ranges.terms.int_node(operands[0]), IntNode::Binary(IntOp::Mul, x, _) if x.as_constant().is_none())
+                {
+                    self.note_factor(operands[0], &a);
+                }
+            }
+            _ => {}
+        }
         match op {
             IntOp::Mul => self.product(a, b),
             IntOp::FloorDiv => Some(self.cx.div(a, b)),
@@ -207,6 +228,12 @@ impl Loader<'_, '_> {
                 (0..exponent).try_fold(Poly::constant(Num::ONE), |power, _| self.product(power, a.clone()))
             }
             IntOp::Add | IntOp::Sub | IntOp::BitAnd | IntOp::BitOr | IntOp::BitXor => None,
+        }
+    }
+
+    fn note_factor(&mut self, int: Int, poly: &Poly) {
+        if poly.as_var().is_none_or(|var| self.cx.factors(var).len() > 1) {
+            self.loaded.factors.push(int);
         }
     }
 

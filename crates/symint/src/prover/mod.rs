@@ -69,20 +69,20 @@ impl Prover {
 
     pub fn search(&mut self, ranges: &mut Ranges<'_>, query: &Query<'_>, budget: u64) -> Outcome {
         self.start(ranges, budget);
-        let Prover { cx, loaded, relaxation } = self;
-        let facts = Vec::new();
-        Search {
-            ranges,
-            query,
-            cx,
-            loaded,
-            relaxation,
-            facts,
-            was_cut_short: false,
-            product_cases: 0,
-            has_widened: false,
-            random: 0,
+        let outcome = Search::new(self, ranges, query).run();
+        if !matches!(outcome, Outcome::GaveUp(_))
+            || self.loaded.factors.is_empty()
+            || self.cx.budget.is_spent()
+        {
+            return outcome;
         }
-        .run()
+        // Multiplying out finds identities, but hides that `(a + b) * c` grows with `a + b`.
+        let (factors, spent) = (self.loaded.factors.drain(..).collect(), self.cx.budget.spent());
+        self.start(ranges, budget - spent);
+        self.loaded.kept_whole = factors;
+        match Search::new(self, ranges, query).run() {
+            Outcome::GaveUp(_) => outcome,
+            settled => settled,
+        }
     }
 }

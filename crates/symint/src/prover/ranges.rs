@@ -30,6 +30,7 @@ impl Context {
         let range = match self.atom(var).clone() {
             Atom::Free(_) => Interval::ALL,
             Atom::Sum(sum) => self.range_of_sum(&sum),
+            Atom::Whole(poly) => self.range_of(&poly),
             Atom::Product(factors) => self.range_of_product(&factors),
             Atom::Div(dividend, divisor) => {
                 let divisor = self.range_of(&divisor);

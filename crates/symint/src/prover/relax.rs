@@ -51,6 +51,7 @@ impl Relaxation {
     fn define(&mut self, cx: &mut Context, var: Var) {
         match cx.atom(var).clone() {
             Atom::Product(factors) => factors.into_iter().for_each(|factor| self.add_column(cx, factor)),
+            Atom::Whole(poly) => self.add_row(cx, Poly::var(var).minus(&poly), Interval::point(Num::ZERO)),
             // 0 <= a - d * (a // d) < d, for d > 0
             Atom::Div(dividend, divisor) if cx.range_of(&divisor).is_positive() => {
                 if let Some(divisor) = divisor.as_constant() {

@@ -159,6 +159,10 @@ impl Context {
         let new = match self.atom(var).clone() {
             Atom::Free(_) => return None,
             Atom::Sum(sum) => return self.rewritten(&sum),
+            Atom::Whole(poly) => {
+                let poly = self.rewritten(&poly)?;
+                self.whole(poly)
+            }
             Atom::Product(factors) => {
                 let new: SmallVec<[_; 2]> =
                     factors.iter().map(|&factor| self.rewritten_var(factor)).collect();

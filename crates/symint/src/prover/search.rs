@@ -5,7 +5,7 @@ use super::load::{Loaded, Loader};
 use super::relax::Relaxation;
 use super::split::Split;
 use super::witness::Verdict;
-use super::{Outcome, Query};
+use super::{Outcome, Prover, Query};
 use crate::stack::deep;
 use crate::theory::{ConstraintId, Ranges};
 use crate::{Doubt, Num, Symbol};
@@ -45,18 +45,35 @@ pub(super) struct Search<'a, 'r> {
     pub query: &'a Query<'a>,
     pub cx: &'a mut Context,
     pub loaded: &'a mut Loaded,
-    pub relaxation: &'a mut Relaxation,
+    relaxation: &'a mut Relaxation,
     /// The facts in the problem, in increasing order. Others join when an assignment breaks them.
     pub facts: Vec<ConstraintId>,
     /// Some case was left for want of its share of the budget.
-    pub was_cut_short: bool,
+    was_cut_short: bool,
     /// Cases so far that needed reasoning about products.
-    pub product_cases: u32,
-    pub has_widened: bool,
+    product_cases: u32,
+    has_widened: bool,
     pub random: u64,
 }
 
-impl<'r> Search<'_, 'r> {
+impl<'a, 'r> Search<'a, 'r> {
+    pub fn new(prover: &'a mut Prover, ranges: &'a mut Ranges<'r>, query: &'a Query<'a>) -> Self {
+        let Prover { cx, loaded, relaxation } = prover;
+        let facts = Vec::new();
+        Search {
+            ranges,
+            query,
+            cx,
+            loaded,
+            relaxation,
+            facts,
+            was_cut_short: false,
+            product_cases: 0,
+            has_widened: false,
+            random: 0,
+        }
+    }
+
     pub fn loader(&mut self) -> Loader<'_, 'r> {
         Loader {
             ranges: self.ranges,
@@ -128,7 +145,8 @@ impl<'r> Search<'_, 'r> {
             return end;
         }
         if value_depth < VALUE_DEPTH
-            && let Some(split) = self.relaxation.split_residue(self.cx, true)
+            && let Some(split) =
+                self.relaxation.split_residue(self.cx, true).or_else(|| self.relaxation.split_order(self.cx))
         {
             return self.branch(split, value_depth + 1);
         }

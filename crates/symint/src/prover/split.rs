@@ -130,6 +130,43 @@ impl Relaxation {
         Some(residues.map(Branch::from).collect())
     }
 
+    /// Splits on two products that are out of order: if no factor is negative and each factor of
+    /// one is at most its partner in the other, then so is the product.
+    pub fn split_order(&self, cx: &mut Context) -> Option<Split> {
+        let mut products = Vec::new();
+        for &var in &self.vars {
+            let mut factors = cx.factors(var);
+            if factors.len() > 1 && factors.iter().all(|&factor| cx.range(factor).is_nonnegative()) {
+                factors.sort_by_key(|&factor| self.value(cx, factor));
+                products.push((var, factors));
+            }
+        }
+        let value = |var: Var| self.value(cx, var);
+        let pairs = products.iter().flat_map(|small| products.iter().map(move |large| (small, large)));
+        let (small, large, partners) =
+            pairs.filter(|(small, large)| value(small.0) > value(large.0)).find_map(|(small, large)| {
+                let (mut own, mut other) = (small.1.clone(), large.1.clone());
+                own.retain(|factor| {
+                    other.iter().position(|found| found == factor).map(|at| other.remove(at)).is_none()
+                });
+                let partners: SmallVec<[(Var, Var); 4]> =
+                    own.iter().copied().zip(other.iter().copied()).collect();
+                let is_below =
+                    own.len() == other.len() && partners.iter().all(|&(a, b)| value(a) <= value(b));
+                is_below.then_some((small.0, large.0, partners))
+            })?;
+        cx.budget.spend(products.len() * products.len());
+        let mut at_most = |(a, b): (Var, Var)| cx.nonnegative(Poly::var(b).minus(&Poly::var(a)));
+        let (mut holds, mut split) = (Formulas::new(), Split::new());
+        for in_order in partners.into_iter().map(&mut at_most) {
+            split.push(Branch { holds: holds.iter().copied().chain([!in_order]).collect(), replaces: None });
+            holds.push(in_order);
+        }
+        holds.push(at_most((small, large)));
+        split.insert(0, Branch { holds, replaces: None });
+        Some(split)
+    }
+
     fn wrong_factors(&self, cx: &Context) -> SmallVec<[Var; 8]> {
         let mut factors: SmallVec<[Var; 8]> =
             self.wrong_products(cx).into_iter().flat_map(|var| cx.factors(var)).collect();

@@ -127,6 +127,7 @@ impl<'a> Unloader<'a> {
             return Ok(int);
         }
         let int = deep(|| match self.cx.atom(var).clone() {
+            Atom::Whole(poly) => self.poly(&poly),
             Atom::Div(a, b) => {
                 self.may_divide_by_zero |= self.cx.range_of(&b).contains(&Num::ZERO);
                 self.binary(IntOp::FloorDiv, &a, &b)
