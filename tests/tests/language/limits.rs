@@ -33,7 +33,7 @@ fn long_runs_of_operators_are_not_nesting() {
 #[test]
 fn names_that_double_are_never_expanded() {
     let doubling = |step: &str| format!("let a = u + 1\n{}", format!("let a = {step}\n").repeat(50_000));
-    let terms = replies(&(doubling("max(a, 1) + a % 2") + "ask a >= 1\nshow a"));
+    let terms = replies(&(doubling("max(a, 1) + a // 3") + "ask a >= 1\nshow a"));
     assert!(terms[0] == "true" || terms[0].starts_with("unknown"), "{}", terms[0]);
     assert!(is_limit(&terms[1]), "{}", terms[1]);
     for step in ["(a, a)", "(a,)"] {
