@@ -1,8 +1,10 @@
 //! Conditions known only from both sides.
 
 use stridewise_symint::{
-    Answer, Basis, Cond, CondExpr, Decision, Doubt, Env, Error, Explanation, Policy, Result,
+    Answer, Basis, Cond, CondExpr, Decision, Doubt, Env, Error, Explanation, Policy, Result, Scope,
 };
+
+use crate::terms::admit;
 
 /// A condition that may have no exact formula, held between one that implies it and one that it
 /// implies. Overlap is such a condition: in general it is a subset-sum problem.
@@ -15,6 +17,8 @@ pub struct Bracket {
     necessary: Cond,
     /// What was known while the sides were built, for explanations to cite.
     premises: Cond,
+    /// The scope that it was built in, if it has premises.
+    scope: Option<Scope>,
 }
 
 /// One side of a bracket, and its premises.
@@ -35,7 +39,17 @@ impl From<Cond> for Bracket {
 
 impl Bracket {
     pub(crate) fn new(sufficient: Cond, necessary: Cond) -> Self {
-        Self { sufficient, necessary, premises: Cond::TRUE }
+        Self { sufficient, necessary, premises: Cond::TRUE, scope: None }
+    }
+
+    /// This condition, as one that holds its meaning only while `premises` do.
+    pub(crate) fn built_under(self, env: &Env, premises: Cond) -> Self {
+        Self { premises, scope: (premises != Cond::TRUE).then(|| env.scope()), ..self }
+    }
+
+    #[inline]
+    fn admit(self, env: &mut Env) -> Result<()> {
+        self.scope.map_or(Ok(()), |scope| admit(env, scope, self.premises, "overlap test"))
     }
 
     /// This condition, as one that was simplified under `premises` (see [`Env::tracking`]).
@@ -93,6 +107,7 @@ impl Bracket {
     /// The three-valued answer, as [`Env::ask`].
     #[inline]
     pub fn ask(self, env: &mut Env) -> Result<Answer> {
+        self.admit(env)?;
         Ok(if let Some(exact) = self.exact() {
             env.ask(exact)?
         } else if env.proves(self.sufficient)? {
@@ -120,6 +135,7 @@ impl Bracket {
     /// satisfy the sufficient side or break the necessary one.
     #[track_caller]
     pub fn decide(self, env: &mut Env, label: &str, policy: Policy) -> Result<Decision> {
+        self.admit(env)?;
         env.on_behalf_of_caller(|env| {
             if let Some(exact) = self.exact() {
                 return env.decide(exact.labelled(label.to_owned()), policy);
@@ -146,6 +162,7 @@ impl Bracket {
 
     /// As [`Env::explain`]. Each witness and fix comes from the side that vouches for it.
     pub fn explain(self, env: &mut Env) -> Result<Explanation> {
+        self.admit(env)?;
         let mut explanation = env.explain(Side(self.sufficient, self.premises))?;
         if self.exact().is_some() || explanation.answer == Answer::Known(true) {
             return Ok(explanation);

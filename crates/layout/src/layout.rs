@@ -5,7 +5,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 use stridewise_symint::{self as symint, Cond, CondExpr, Env, Int, IntExpr, Scope};
 
-use crate::terms::{is_empty, pick};
+use crate::terms::{admit, is_empty, pick};
 use crate::{Chosen, Problem, Result};
 
 /// The most dimensions that a layout can have, as in NumPy and in most of PyTorch's operators.
@@ -254,12 +254,7 @@ impl Layout {
     /// Refuses a layout whose premises ended with their branch, and passes them on otherwise.
     #[inline]
     pub(crate) fn admit(&self, env: &mut Env) -> symint::Result<()> {
-        let Some((scope, premises)) = self.premises else { return Ok(()) };
-        if !env.is_open(scope) && !env.proves(premises)? {
-            return Err(symint::Error::BranchEnded { what: "layout" });
-        }
-        env.rely_on(premises);
-        Ok(())
+        self.premises.map_or(Ok(()), |(scope, premises)| admit(env, scope, premises, "layout"))
     }
 
     /// Keeps only the short formulas, which are eager's in full where every stride matters.

@@ -1,6 +1,15 @@
 //! Integer terms that the facts shorten as they are built.
 
-use stridewise_symint::{Cond, CondExpr, Env, Int, IntExpr, Result};
+use stridewise_symint::{Cond, CondExpr, Env, Error, Int, IntExpr, Result, Scope};
+
+/// Lets a value that was shortened in `scope` be used, if that is open or its `premises` still hold.
+pub(crate) fn admit(env: &mut Env, scope: Scope, premises: Cond, what: &'static str) -> Result<()> {
+    if !env.is_open(scope) && !env.proves(premises)? {
+        return Err(Error::BranchEnded { what });
+    }
+    env.rely_on(premises);
+    Ok(())
+}
 
 /// The truth of `condition`, if the facts settle it.
 pub(crate) fn known(env: &mut Env, condition: impl CondExpr) -> Result<Option<bool>> {

@@ -88,7 +88,7 @@ fn overlap_test(
         layouts.iter().try_for_each(|layout| layout.admit(env))?;
         truth.map_or_else(|| on_symbols(env), |truth| Ok(Cond::from(truth).into()))
     });
-    with_hinted_case(env, bracket?, layouts, on_constants)?.relying_on(env, premises)
+    Ok(with_hinted_case(env, bracket?, layouts, on_constants)?.built_under(env, premises))
 }
 
 /// If the hints fall between the two sides of `bracket`, adds that one case to the side where

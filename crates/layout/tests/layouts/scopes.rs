@@ -37,3 +37,12 @@ fn a_layout_from_another_environment_is_refused() {
     assert_eq!(env.ask(x.is_contiguous()), Err(symint::Error::ForeignId));
     assert!(x.t(env).is_err());
 }
+
+#[test]
+fn an_overlap_test_that_relied_on_a_branch_is_refused_after_it() {
+    let env = &mut Env::new();
+    let n = env.unbacked("n", 0..).unwrap();
+    let x = Layout::strided(env, [2.into(), n], [8, 1]).unwrap();
+    let apart = env.given(n.le(8), |env| x.is_non_overlapping(env)).unwrap();
+    assert!(matches!(apart.ask(env), Err(symint::Error::BranchEnded { .. })));
+}
