@@ -35,20 +35,27 @@ impl Simplifier<'_> {
         Ok(a.zip(&b, |a, b| Some((a <= b).into())).lanes_where(false) & self.lanes()? == 0)
     }
 
-    /// The value of `int`, if the facts leave it only one.
+    /// The value of `int`, if the facts leave it only one and ranges or samples say which. Zero is
+    /// tried if they do not.
     pub fn only_value(&mut self, int: Int) -> Result<Option<Num>> {
         let row = self.samples.row(self.env, int)?;
         let mut values = row.values_at(self.lanes()?);
-        if let Some(first) = values.next() {
-            let is_only = values.all(|value| value == first) && self.proves(int.eq(first))?;
-            return Ok(is_only.then(|| first.into()));
+        let guess = match values.next() {
+            Some(first) if values.all(|value| value == first) => first.into(),
+            Some(_) => return Ok(None),
+            None => self.env.quick_bounds(int)?.as_point().cloned().unwrap_or_default(),
+        };
+        Ok(self.proves(int.eq(guess.clone()))?.then_some(guess))
+    }
+
+    /// As [`only_value`](Self::only_value), but with no sample to go by, this searches for bounds.
+    /// That is many searches, and slow ones unless `int` is linear.
+    pub fn only_value_by_bounds(&mut self, int: Int) -> Result<Option<Num>> {
+        if self.lanes()? != 0 || !self.may_search(int)? {
+            return self.only_value(int);
         }
-        let mut bounds = self.env.quick_bounds(int)?;
-        if bounds.as_point().is_none() && self.may_search(int)? {
-            // A branch that is never taken may have no value at all.
-            bounds = self.env.bounds(int).unwrap_or(bounds);
-        }
-        Ok(bounds.as_point().cloned())
+        // A branch that is never taken may have no value at all.
+        Ok(self.env.bounds(int).ok().and_then(|bounds| bounds.as_point().cloned()))
     }
 
     /// Whether `term` has a value wherever the facts hold.

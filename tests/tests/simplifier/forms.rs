@@ -169,6 +169,11 @@ fn facts_decide_side_conditions() {
 }
 
 #[test]
+fn facts_that_no_sample_point_satisfies_are_still_used() {
+    check("a == b + 60; a * j == 64 * i; j >= 1", &["a - b => 60", "a * j % 64 => 0", "max(a, b) => a"]);
+}
+
+#[test]
 fn a_float_becomes_an_integer_only_where_it_is_exact() {
     check(
         "0 <= i; i <= 1000",

@@ -30,10 +30,12 @@ impl Simplifier<'_> {
         let sum = self.sum(int)?;
         let mut written = self.write(&sum)?;
         // Facts can tie terms together, as `a == b` does in `a - b`.
-        if (2..=MAX_PAIRED_TERMS).contains(&sum.terms.len())
-            && let Some(value) = self.only_value(written)?
-        {
-            written = value.build(self.env)?;
+        if (2..=MAX_PAIRED_TERMS).contains(&sum.terms.len()) {
+            let is_linear =
+                sum.terms.iter().all(|(atom, _)| self.env.tree_size(self.atoms.spelling(*atom).int) == Ok(1));
+            let value =
+                if is_linear { self.only_value_by_bounds(written)? } else { self.only_value(written)? };
+            written = value.map_or(Ok(written), |value| value.build(self.env))?;
         }
         self.cheaper(written, int)
     }
