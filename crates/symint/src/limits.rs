@@ -10,4 +10,4 @@ pub const MAX_PRINTED_NODES: u32 = 2_000_000;
 pub const MAX_TERMS: usize = 1 << 24;
 
 /// Steps that one search may take, unless [`Env::set_budget`](crate::Env::set_budget) changes it.
-pub const DEFAULT_BUDGET: u64 = 400_000;
+pub const DEFAULT_BUDGET: u64 = 200_000;

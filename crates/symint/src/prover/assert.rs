@@ -9,8 +9,11 @@ use super::poly::{Poly, Var};
 use crate::stack::deep;
 use crate::{Interval, Num};
 
-/// How many operators a bound is followed through. Cycles of sums could tighten for ever.
+/// How many operators a bound is followed through.
 const REACH: u32 = 5;
+
+/// How often a variable is narrowed before only a bound of a new kind is followed to it.
+const MAX_NARROWINGS: u32 = 2;
 
 /// Bounds of longer sums say little about one term.
 const MAX_PROPAGATED_TERMS: usize = 8;
@@ -46,6 +49,14 @@ impl Context {
         let narrowed = range.intersect(bound);
         if narrowed.is_empty() || narrowed == range {
             return !narrowed.is_empty();
+        }
+        // `x > y` and `y > x * x` raise each other's bounds for ever, so small gains are rationed.
+        let shape = |range: &Interval| {
+            (range.min.is_some(), range.max.is_some(), range.contains(&Num::ZERO), range.as_point().is_some())
+        };
+        if reach < REACH && self.state(var).narrowings >= MAX_NARROWINGS && shape(&narrowed) == shape(&range)
+        {
+            return true;
         }
         // A free variable's bounds need no goal, unless it has been replaced.
         let is_goal = !self.is_free(var) || self.state(var).replacement.is_some();
@@ -144,7 +155,10 @@ impl Context {
         }
         let above = bounds.min.as_ref().map(|min| (min.clone(), Interval::at_least(Num::ZERO)));
         let below = bounds.max.as_ref().map(|max| (max + &Num::ONE, Interval::at_most(Num::MINUS_ONE)));
-        above.into_iter().chain(below).all(|(times, side)| {
+        // With a symbolic divisor each bound makes a new row, so derived ones count only near zero.
+        let is_wanted =
+            |times: &Num| divisor.terms.is_empty() || reach + 1 == REACH || times.abs() <= Num::ONE;
+        above.into_iter().chain(below).filter(|(times, _)| is_wanted(times)).all(|(times, side)| {
             self.tighten_poly(dividend.minus(&divisor.clone().scaled(&times)), &side, reach)
         })
     }

@@ -15,7 +15,10 @@ use crate::theory::{ConstraintId, Theory};
 use crate::{Cond, CondNode, Int, IntNode, IntOp, Num, Relation, Symbol};
 
 /// A repair may take one part in this many of the budget.
-const REPAIR_SHARE: u64 = 8;
+const REPAIR_SHARE: u64 = 3;
+
+/// Moves after which a repair counts as long.
+const LONG_REPAIR: usize = 8;
 
 /// A value for each loaded symbol, in order.
 pub(super) type Values = SmallVec<[Num; 8]>;
@@ -74,12 +77,23 @@ impl Candidate<'_> {
     /// Mends facts such as `total == a + b` by moving symbols that are terms of either side, and then
     /// the facts that this breaks. It is much cheaper than bringing them into the problem.
     pub fn repair(&mut self, broken: &[ConstraintId], at_hints: bool, budget: &mut Budget) -> bool {
-        budget
-            .with_share(REPAIR_SHARE, |budget| self.mend(broken.iter().copied().collect(), at_hints, budget))
-            == Some(true)
+        [true, false].into_iter().any(|leaves_room| {
+            // Room is left only after many moves, so a short repair would only fail again.
+            let is_worth_trying = leaves_room || std::mem::take(&mut self.moved).len() >= LONG_REPAIR;
+            let mend = |budget: &mut Budget| {
+                self.mend(broken.iter().copied().collect(), at_hints, leaves_room, budget)
+            };
+            is_worth_trying && budget.with_share(REPAIR_SHARE, mend) == Some(true)
+        })
     }
 
-    fn mend(&mut self, mut pending: BTreeSet<ConstraintId>, at_hints: bool, budget: &mut Budget) -> bool {
+    fn mend(
+        &mut self,
+        mut pending: BTreeSet<ConstraintId>,
+        at_hints: bool,
+        leaves_room: bool,
+        budget: &mut Budget,
+    ) -> bool {
         while budget.spend(2) {
             let Some(id) = pending.pop_last() else { return true };
             let cond = self.theory.constraint(id).cond;
@@ -94,10 +108,16 @@ impl Candidate<'_> {
             if relation.holds(lead.cmp(&Num::ZERO)) {
                 continue;
             }
+            // Pushing a long chain along leaves gaps in it, so that later pushes stop early. Every
+            // 2^k-th link gets 8^k, so a push goes 2^k links only once in about 4^k.
+            let is_long = leaves_room && self.moved.len() >= LONG_REPAIR;
+            let room = if is_long { 8i64.pow((id + 1).trailing_zeros().min(16)) } else { 0 };
             let wanted = match relation {
-                Relation::Eq | Relation::Ge | Relation::Le => 0,
-                Relation::Gt | Relation::Ne => 1,
-                Relation::Lt => -1,
+                Relation::Eq => 0,
+                Relation::Ge => room,
+                Relation::Le => -room,
+                Relation::Gt | Relation::Ne => 1 + room,
+                Relation::Lt => -1 - room,
             };
             let excess = &lead - &wanted.into();
             let excess = self.shift(b, excess, at_hints, &mut pending, budget);

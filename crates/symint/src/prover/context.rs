@@ -54,6 +54,8 @@ impl<T> Cached<T> {
 pub(super) struct VarState {
     /// What the case asserts of this variable.
     pub bounds: Interval,
+    /// How often the case has narrowed `bounds`.
+    pub narrowings: u32,
     /// What the case has replaced it by.
     pub replacement: Option<Box<Poly>>,
     /// Its value at the stored assignment, where a model should leave it if it can.
@@ -211,6 +213,7 @@ impl Context {
 
     pub fn set_bounds(&mut self, var: Var, bounds: Interval) {
         let old = std::mem::replace(&mut self.state_mut(var).bounds, bounds);
+        self.state_mut(var).narrowings += 1;
         self.trail.push(Undo::Bounds(var, old));
         self.clocks.ranges += 1;
         self.dirty = true;
@@ -231,7 +234,10 @@ impl Context {
     pub fn restore(&mut self, saved: &Saved) {
         for undo in self.trail.drain(saved.trail..).rev() {
             match undo {
-                Undo::Bounds(var, bounds) => self.vars[var as usize].bounds = bounds,
+                Undo::Bounds(var, bounds) => {
+                    let state = &mut self.vars[var as usize];
+                    (state.bounds, state.narrowings) = (bounds, state.narrowings - 1);
+                }
                 Undo::Replacement(var) => self.vars[var as usize].replacement = None,
             }
         }

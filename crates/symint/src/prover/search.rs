@@ -13,9 +13,9 @@ use crate::{Doubt, Num, Symbol};
 /// Rounds of facts about products in one case, before it is split.
 const LEMMA_ROUNDS: usize = 4;
 /// Solving with those facts may take one part in this many of the budget.
-const LEMMA_SHARE: u64 = 128;
+const LEMMA_SHARE: u64 = 64;
 /// A factor always has another value to split on, so that stops at one part in this many.
-const PRODUCT_SHARE: u64 = 12;
+const PRODUCT_SHARE: u64 = 8;
 /// How deep splits on a factor's value or residue nest.
 const VALUE_DEPTH: u32 = 6;
 /// Random assignments tried in each case before reasoning about its products.

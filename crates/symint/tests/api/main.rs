@@ -1,4 +1,6 @@
 //! The crate through its public interface.
 
+mod chains;
 mod concrete;
 mod decisions;
+mod errors;
