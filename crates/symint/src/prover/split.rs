@@ -107,7 +107,7 @@ impl Relaxation {
     /// most for powers, which repeat modulo a prime: `x * x - x` is even, which no bound can show.
     pub fn split_residue(&self, cx: &mut Context, powers_only: bool) -> Option<Split> {
         let wrong = self.wrong_products(cx);
-        let factor_in = |poly: &Poly, width: &Num, prime: i64| {
+        let factor_in = |cx: &Context, poly: &Poly, width: &Num, prime: i64| {
             let is_multiple = |coefficient: &Num| coefficient.mod_floor(&prime.into()).is_zero();
             let is_modulus =
                 |(var, c): &(Var, Num)| is_multiple(c) && c.abs() > width + &Num::ONE && !wrong.contains(var);
@@ -120,10 +120,14 @@ impl Relaxation {
                 factors.windows(2).find(|pair| !powers_only || pair[0] == pair[1]).map(|pair| pair[0])
             })
         };
-        let (factor, prime) = self.rows.iter().find_map(|(poly, interval)| {
-            let width = interval.width()?;
-            SMALL_PRIMES.into_iter().find_map(|prime| Some((factor_in(poly, &width, prime)?, prime)))
-        })?;
+        let (factor, prime) = self
+            .rows
+            .iter()
+            .filter(|(poly, _)| poly.vars().any(|var| wrong.contains(&var)))
+            .find_map(|(poly, interval)| {
+                let width = cx.range_of(poly).intersect(interval).width()?;
+                SMALL_PRIMES.into_iter().find_map(|prime| Some((factor_in(cx, poly, &width, prime)?, prime)))
+            })?;
         let multiple = Poly::term(Some(cx.fresh(Interval::ALL, Num::ZERO, 0)), prime.into());
         let residues =
             (0..prime).map(|residue| cx.zero(Poly::var(factor).minus(&multiple).shifted(&(-residue).into())));
