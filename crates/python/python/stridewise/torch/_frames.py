@@ -1,0 +1,45 @@
+"""Telling the user's stack frames from PyTorch's and the plug-in's."""
+
+from __future__ import annotations
+
+import functools
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from types import FrameType
+
+import torch
+from torch.fx.experimental import sym_node, symbolic_shapes
+
+from ._patch import Hook
+
+TORCH_FOLDER = os.path.dirname(torch.__file__) + os.sep
+PLUG_IN_FOLDER = os.path.dirname(__file__) + os.sep
+
+_RELAYS = (PLUG_IN_FOLDER, torch.__file__, sym_node.__file__, symbolic_shapes.__file__)
+"""Files that only pass a question on from whoever asks it."""
+
+
+def first_frame_outside(paths: tuple[str, ...]) -> FrameType | None:
+    frame: FrameType | None = sys._getframe()
+    while frame and frame.f_code.co_filename.startswith(paths):
+        frame = frame.f_back
+    return frame
+
+
+def is_asked_by_user() -> bool:
+    """Whether the question being answered is the traced program's own, and not an operator's."""
+    frame = first_frame_outside(_RELAYS)
+    file = frame.f_code.co_filename if frame else ""
+    # Dynamo asks on behalf of the code that it interprets, and runs its `torch._check` on fake values.
+    return not file.startswith(TORCH_FOLDER) or file.startswith(TORCH_FOLDER + "_dynamo")
+
+
+@functools.cache
+def _with_our_files(original: Callable[[], set[str]]) -> set[str]:
+    """PyTorch finds the user's line, and whether it is an `assert`, by skipping frames in these files."""
+    return {*original(), *map(str, Path(PLUG_IN_FOLDER).glob("*.py"))}
+
+
+HIDE_FRAMES = Hook(symbolic_shapes, "uninteresting_files", "", _with_our_files)

@@ -1,0 +1,127 @@
+"""Equal results by shorter routes, for the sympy work that is left once questions go to the engine.
+
+Each layer of "same" padding mentions the size before it several times, so as a tree a size grows
+exponentially with depth. Most shortcuts make a walk over that tree visit a shared part once.
+Nothing here reads a fact, so nothing here can drop a guard.
+"""
+
+from __future__ import annotations
+
+import functools
+import sys
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import sympy
+from torch.utils._sympy import functions, interp, value_ranges
+
+from ._patch import Hook
+
+_CACHE_SIZE = 1 << 14
+
+
+def _analyse_ranges(
+    original: Callable[..., Any], analysis: Any, env: Mapping[Any, Any], expr: Any, **options: Any
+) -> Any:
+    if analysis is not value_ranges.SymPyValueRangeAnalysis or "index_dtype" in options:
+        return original(analysis, env, expr, **options)
+
+    @functools.cache
+    def visit(part: Any) -> Any:
+        if not part.args:
+            return original(analysis, env, part, **options)
+        return _range_step(part, *map(visit, part.args))
+
+    return visit(expr)
+
+
+@functools.lru_cache(_CACHE_SIZE)
+def _range_step(expr: Any, *ranges: Any) -> Any:
+    return interp._run_sympy_handler(value_ranges.SymPyValueRangeAnalysis, list(ranges), expr)
+
+
+@functools.lru_cache(_CACHE_SIZE)
+def _cached_symbols(original: Callable[..., Any], expr: Any) -> frozenset[Any]:
+    return frozenset(original(expr))
+
+
+def _free_symbols(original: Callable[..., Any], expr: Any) -> set[Any]:
+    return set(_cached_symbols(original, expr))
+
+
+def _print(original: Callable[..., Any], expr: Any, printer: Any) -> Any:
+    # Printers of other types have state, such as the names that guards use.
+    if type(printer) is not sympy.StrPrinter:
+        return original(expr, printer)
+    return _cached_text(original, expr, tuple(printer._settings.items()))
+
+
+@functools.lru_cache(_CACHE_SIZE)
+def _cached_text(original: Callable[..., Any], expr: Any, settings: tuple[tuple[str, Any], ...]) -> Any:
+    printer = sympy.StrPrinter(dict(settings))
+    printer._print_level = 1  # floats print in full only at the top level
+    return original(expr, printer)
+
+
+class _Substitution:
+    """The rule of one `xreplace`, with its results so far."""
+
+    def __init__(self, rule: Mapping[Any, Any]) -> None:
+        self._rule = rule
+        self.results: dict[Any, Any] = {}
+
+    def __contains__(self, expr: Any) -> bool:
+        return expr in self._rule
+
+    def __getitem__(self, expr: Any) -> Any:
+        return self._rule[expr]
+
+
+def _substitute(original: Callable[..., Any], expr: Any, rule: Any) -> Any:
+    rule = rule if isinstance(rule, _Substitution) else _Substitution(rule)
+    if expr not in rule.results:
+        rule.results[expr] = original(expr, rule)
+    return rule.results[expr]
+
+
+def _simplify(original: Callable[..., Any], expr: Any, *args: Any, **kwargs: Any) -> Any:
+    """`FloorDiv` calls `sympy.simplify` only to cancel a factor that it knows divides `expr`."""
+    # Above this frame are the hook's wrapper, then its caller.
+    if sys._getframe(2).f_globals is vars(functions) and (cancelled := _cancel(expr)) is not None:
+        return cancelled
+    return original(expr, *args, **kwargs)
+
+
+def _cancel(quotient: Any) -> Any:
+    """`quotient` with no denominator and with common factors pulled out, if that is possible."""
+    if not isinstance(quotient, sympy.Expr):
+        return None
+    # Standing in for floor divisions and the like keeps sympy from rebuilding their insides.
+    opaque = {part: sympy.Dummy() for part in _leaves(quotient)}
+    plain = sympy.factor_terms(quotient.xreplace(opaque))
+    if not _is_integral(plain):
+        plain = sympy.factor_terms(sympy.cancel(plain))
+    return plain.xreplace({dummy: part for part, dummy in opaque.items()}) if _is_integral(plain) else None
+
+
+def _leaves(expr: Any) -> list[Any]:
+    if expr.is_Add or expr.is_Mul or expr.is_Pow:
+        return [leaf for arg in expr.args for leaf in _leaves(arg)]
+    return [expr] if expr.args else []
+
+
+def _is_integral(polynomial: Any) -> bool:
+    if polynomial.is_Pow:
+        return bool(polynomial.exp.is_Integer and polynomial.exp > 0 and _is_integral(polynomial.base))
+    if polynomial.args:
+        return all(map(_is_integral, polynomial.args))
+    return bool(polynomial.is_Integer or polynomial.is_Symbol)
+
+
+HOOKS = (
+    Hook(sympy.Add, "free_symbols", "self", _free_symbols),
+    Hook(functions.FloorDiv, "_sympystr", "self printer", _print),
+    Hook(functions.FloorDiv, "_xreplace", "self rule", _substitute),
+    Hook(value_ranges, "sympy_interp", "analysis env expr index_dtype missing_handler", _analyse_ranges),
+    Hook(sympy, "simplify", "expr ratio measure rational inverse doit kwargs", _simplify),
+)

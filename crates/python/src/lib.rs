@@ -1,0 +1,37 @@
+//! `stridewise._native`, the extension module behind `import stridewise`.
+//!
+//! It converts arguments, results and errors, and leaves all reasoning to the `stridewise` crate.
+//! Doc comments on Python-facing items become their docstrings; their types are in `_native.pyi`.
+
+#![cfg(feature = "extension")]
+
+mod call;
+mod cond;
+mod env;
+mod error;
+mod float;
+mod guards;
+mod int;
+mod layout;
+mod question;
+mod records;
+mod script;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::{
+        cond::{Cond, sym_ite},
+        env::{Branch, Env},
+        float::{Float, sym_float},
+        guards::Checker,
+        int::{Int, sym_max, sym_min},
+        layout::{Layout, Predicate, Profile, cat, elementwise, same_dim_order},
+        records::{Answer, Check, Chosen, Decision, Explanation, Fact, Fix},
+        script::{run_script, transcript},
+    };
+
+    #[pymodule_export]
+    #[allow(non_upper_case_globals)]
+    const __version__: &str = env!("CARGO_PKG_VERSION");
+}
