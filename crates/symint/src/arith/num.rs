@@ -5,20 +5,22 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::{Add, AddAssign, Mul, Neg, Sub};
 use std::str::FromStr;
+use std::sync::Arc;
 
 use num_bigint::{BigInt, ParseBigIntError};
 use num_integer::Integer;
 use num_traits::{Signed, ToPrimitive};
 
 /// A mathematical integer: nothing wraps.
-#[derive(PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Num(Repr);
 
 /// `Big` never holds a value that fits in `Small`, so equal values are equal representations.
-#[derive(PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 enum Repr {
     Small(i64),
-    Big(Box<BigInt>),
+    /// Shared, so that copying and dropping a `Num` are small enough to inline.
+    Big(Arc<BigInt>),
 }
 
 use Repr::{Big, Small};
@@ -170,11 +172,6 @@ impl Num {
     }
 
     #[cold]
-    fn clone_big(&self) -> Num {
-        self.to_big().into()
-    }
-
-    #[cold]
     fn cmp_big(&self, other: &Num) -> Ordering {
         self.to_big().cmp(&other.to_big())
     }
@@ -184,13 +181,6 @@ impl Num {
 #[inline]
 pub(super) fn gcd(a: u64, b: u64) -> u64 {
     if a == 1 || b == 1 { 1 } else { a.gcd(&b) }
-}
-
-impl Clone for Num {
-    #[inline]
-    fn clone(&self) -> Num {
-        self.to_i64().map_or_else(|| self.clone_big(), Num::from)
-    }
 }
 
 impl Default for Num {
@@ -268,7 +258,7 @@ impl From<i64> for Num {
 
 impl From<BigInt> for Num {
     fn from(value: BigInt) -> Num {
-        Num(value.to_i64().map_or_else(|| Big(Box::new(value)), Small))
+        Num(value.to_i64().map_or_else(|| Big(Arc::new(value)), Small))
     }
 }
 

@@ -32,10 +32,10 @@ enum Kind {
     Floors,
     Residue,
     Ceiling,
-    /// The question itself, or its negation.
-    Restated,
     /// A bound that leaves the symbol one value.
     Fixed,
+    /// The question itself, or its negation.
+    Restated,
 }
 
 impl Env {
@@ -46,31 +46,41 @@ impl Env {
         let mut fixes = Vec::new();
         for (answer, witness) in [(true, &open.true_at), (false, &open.false_at)] {
             let Some(witness) = witness else { continue };
-            let goal = Goal { question: open.question, answer, witness };
-            let mut found = Vec::new();
-            for &symbol in &symbols {
-                // Symbols that the question does not read are a last resort.
-                if own.contains(&symbol) || found.iter().all(|&(kind, _)| kind == Kind::Fixed) {
-                    self.bound_fixes(&goal, symbol, &mut found)?;
-                    found.extend(self.modulus_fix(&goal, symbol)?);
-                }
-            }
-            if found.iter().all(|&(kind, _)| kind > Kind::Floors) && (2..=MAX_SYMBOLS).contains(&own.len()) {
-                found.extend(self.floors_fix(&goal, &own)?);
-            }
-            if found.iter().all(|&(kind, _)| kind > Kind::Restated) {
-                let restated = self.terms.with_value(open.question, answer)?;
-                if self.is_fix(&goal, restated)? && found.iter().all(|&(_, other)| other != restated) {
-                    found.push((Kind::Restated, restated));
-                }
-            }
-            found.sort_by_key(|&(kind, _)| kind);
-            found
-                .truncate(found.iter().filter(|&&(kind, _)| kind != Kind::Fixed).count().clamp(1, MAX_FIXES));
+            let found = self.fixes_for(&Goal { question: open.question, answer, witness }, &own, &symbols)?;
             fixes.extend(found.into_iter().map(|(kind, check)| (kind, Fix { check, answer })));
         }
         fixes.sort_by_key(|&(kind, _)| kind);
         Ok(fixes.into_iter().map(|(_, fix)| fix).collect())
+    }
+
+    fn fixes_for(
+        &mut self,
+        goal: &Goal<'_>,
+        own: &[Symbol],
+        symbols: &[Symbol],
+    ) -> Result<Vec<(Kind, Cond)>> {
+        let mut found = Vec::new();
+        for &symbol in symbols {
+            // Symbols that the question does not read are a last resort.
+            if own.contains(&symbol) || found.iter().all(|&(kind, _)| kind == Kind::Fixed) {
+                self.bound_fixes(goal, symbol, &mut found)?;
+                if let Some((kind, check)) = self.modulus_fix(goal, symbol)?
+                    && !found.iter().any(|&(_, weaker)| self.refutes(&[(check, true), (weaker, false)]))
+                {
+                    found.push((kind, check));
+                }
+            }
+        }
+        if found.iter().all(|&(kind, _)| kind > Kind::Floors) && (2..=MAX_SYMBOLS).contains(&own.len()) {
+            found.extend(self.floors_fix(goal, own)?);
+        }
+        if found.is_empty() {
+            let restated = self.terms.with_value(goal.question, goal.answer)?;
+            found.extend(self.is_fix(goal, restated)?.then_some((Kind::Restated, restated)));
+        }
+        found.sort_by_key(|&(kind, _)| kind);
+        found.truncate(found.iter().filter(|&&(kind, _)| kind != Kind::Fixed).count().clamp(1, MAX_FIXES));
+        Ok(found)
     }
 
     /// Whether `check` would be accepted, has an assignment that satisfies it, and settles the question.

@@ -20,17 +20,21 @@ pub(super) struct Poly {
 impl Clone for Poly {
     #[inline]
     fn clone(&self) -> Poly {
-        Poly { terms: map_terms(&self.terms, Num::clone), constant: self.constant.clone() }
+        Poly { terms: copy_terms(&self.terms), constant: self.constant.clone() }
     }
 }
 
+/// Copying is the commonest operation on terms, and `SmallVec::clone` checks capacity at each one.
 #[inline]
-pub(super) fn map_terms(terms: &[(Var, Num)], change: impl Fn(&Num) -> Num) -> Terms {
-    let mut mapped = Terms::with_capacity(terms.len());
-    for (var, coefficient) in terms {
-        mapped.push((*var, change(coefficient)));
+pub(super) fn copy_terms(terms: &[(Var, Num)]) -> Terms {
+    const NONE: (Var, Num) = (0, Num::ZERO);
+    match terms {
+        [] => Terms::new(),
+        [a] => Terms::from_buf_and_len([a.clone(), NONE, NONE], 1),
+        [a, b] => Terms::from_buf_and_len([a.clone(), b.clone(), NONE], 2),
+        [a, b, c] => Terms::from_buf([a.clone(), b.clone(), c.clone()]),
+        _ => Terms::from_vec(terms.to_vec()),
     }
-    mapped
 }
 
 /// `a * a_factor + b * b_factor`, where neither factor is zero.

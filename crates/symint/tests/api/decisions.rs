@@ -111,7 +111,7 @@ fn the_strict_guard_explains_itself() -> Result<()> {
       true at u0 = 2, u1 = 2
       false at u0 = 0, u1 = 2
       `check u0 >= 1 and u1 >= 1` makes it true
-      `check u0 * u1 <= 0` makes it false
+      `check u0 == 0` makes it false
     ");
     env.check(u1.le(100))?;
     env.check(u0.lt(u1))?;

@@ -1,7 +1,7 @@
 //! A conjunction of linear constraints on integers.
 
 use crate::prover::budget::Budget;
-use crate::prover::poly::{Terms, Var, coefficient, make_primitive, map_terms};
+use crate::prover::poly::{Terms, Var, coefficient, copy_terms, make_primitive};
 use crate::{Interval, Num};
 
 /// `terms ∈ bound`
@@ -13,7 +13,7 @@ pub(in crate::prover) struct Row {
 
 impl Clone for Row {
     fn clone(&self) -> Row {
-        Row { terms: map_terms(&self.terms, Num::clone), bound: self.bound.clone() }
+        Row { terms: copy_terms(&self.terms), bound: self.bound.clone() }
     }
 }
 
