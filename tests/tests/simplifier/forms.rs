@@ -69,6 +69,7 @@ fn products_are_factored_or_multiplied_out() {
             "(a + b) * (a - b) + b * b => a * a",
             "(a + b) * i + (a + b) * j => (a + b) * (i + j)",
             "(a + b) * (i + 1) + (a + b) * (j + 1) => (a + b) * (i + j + 2)",
+            "(1 + a) * (b + 1) * (i + 1) * (j + 1) => (a + 1) * (b + 1) * (i + 1) * (j + 1)",
             "i**2 - i * i => 0",
         ],
     );
@@ -120,6 +121,7 @@ fn extrema_lose_idle_operands_and_shared_parts() {
             "max(2 * max(i, j), 2 * i + 1) => max(2 * i + 1, 2 * j)",
             "min(i - 7, j - 7) + 7 => min(i, j)",
             "min(min(a + 1, i), b + 1) => min(min(a, b) + 1, i)",
+            "min(5 + i, j - 1) => min(i + 5, j - 1)",
             "min(a + i, b + i) => i + min(a, b)",
             "max(a // 4, b // 4) => max(a, b) // 4",
             "max(min(a, b), min(i, a)) => min(a, max(b, i))",

@@ -17,7 +17,8 @@ impl Simplifier<'_> {
             return Ok(sum.scaled(scale));
         }
         let (scale, factors) = self.as_factors(by)?;
-        if !by.is_monomial() || !self.may_open(sum) {
+        let has_group = factors.iter().any(|&factor| matches!(**self.atoms.kind(factor), Kind::Group(_)));
+        if (has_group && !sum.is_monomial()) || !by.is_monomial() || !self.may_open(sum) {
             self.closed_products += 1;
             let (other_scale, others) = self.as_factors(sum)?;
             return Ok(self.monomial(joined(others, &factors))?.scaled(&(&scale * &other_scale)));

@@ -27,6 +27,15 @@ impl Atoms {
         })
     }
 
+    /// The extremum that is all of `sum` but its constant. That costs the same inside, and reads
+    /// better there: `min(i + 5, n - 1)`, not `min(i, n - 6) + 5`.
+    pub(super) fn lone_extremum(&self, sum: &Sum) -> Option<(AtomId, Num)> {
+        let (atom, _) = sum.only_term().filter(|(_, scale)| *scale == Num::ONE)?;
+        let Kind::Extremum(_, parts) = &**self.kind(*atom) else { return None };
+        let is_open = self.spelling(*atom).absorbs != Absorbs::Nothing;
+        (is_open && parts.iter().all(|part| !part.terms.is_empty())).then(|| (*atom, sum.constant.clone()))
+    }
+
     fn takes(&self, kind: &Kind, shift: &Num) -> bool {
         match kind {
             Kind::Quotient(x, d) => self.is_free(x, &(shift * &d.constant)),

@@ -25,7 +25,11 @@ impl Simplifier<'_> {
             return self.write(&factored);
         }
         let excess = self.atoms.excess(sum);
-        let host = if excess.is_zero() { None } else { self.atoms.host(sum, &excess) };
+        let host = if excess.is_zero() {
+            None
+        } else {
+            self.atoms.host(sum, &excess).or_else(|| self.atoms.lone_extremum(sum))
+        };
         let mut parts = Parts::new();
         // Products lead, as in `(i * b + j) * c + k`.
         let mut terms: SmallVec<[_; 8]> = sum.terms.iter().collect();
@@ -145,21 +149,25 @@ impl Simplifier<'_> {
         self.env.product(written.into_iter().map(|(_, int)| int))
     }
 
-    /// Operands that would each need the constant added share one addition: `min(min(a, b) + 1, c)`.
-    fn write_extremum(&mut self, op: IntOp, parts: SmallVec<[&Sum; 4]>, shift: &Num) -> Result<Int> {
-        let is_free: SmallVec<[bool; 8]> = parts.iter().map(|part| self.atoms.is_free(part, shift)).collect();
-        let mut others: SmallVec<_> =
-            parts.iter().zip(&is_free).filter(|(_, free)| !**free).map(|(part, _)| *part).collect();
+    /// Operands that need the same constant added share one addition: `min(min(a, b) + 1, c)`.
+    fn write_extremum(&mut self, op: IntOp, mut parts: SmallVec<[&Sum; 4]>, shift: &Num) -> Result<Int> {
         let mut total = None;
-        for (part, is_free) in parts.into_iter().zip(is_free) {
-            let int = if is_free {
-                self.write(&part.clone().shifted(shift))?
-            } else if others.is_empty() {
-                continue;
+        while let Some(&first) = parts.first() {
+            let int = if self.atoms.is_free(first, shift) {
+                parts.remove(0);
+                self.write(&first.clone().shifted(shift))?
             } else {
-                let own = -&self.atoms.excess(part);
-                let group = self.write_extremum(op, std::mem::take(&mut others), &own)?;
-                self.plus_constant(group, shift - &own)?
+                let own = -&self.atoms.excess(first);
+                let is_alike =
+                    |part: &&Sum| !self.atoms.is_free(part, shift) && self.atoms.is_free(part, &own);
+                let alike;
+                (alike, parts) = parts.into_iter().partition(is_alike);
+                if alike.len() == 1 {
+                    self.write(&first.clone().shifted(shift))?
+                } else {
+                    let group = self.write_extremum(op, alike, &own)?;
+                    self.plus_constant(group, shift - &own)?
+                }
             };
             total = Some(total.map_or(Ok(int), |total| IntNode::Binary(op, total, int).build(self.env))?);
         }
