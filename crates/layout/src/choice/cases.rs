@@ -34,6 +34,7 @@ pub(crate) struct Search {
 }
 
 impl Search {
+    pub const USUAL_CASE: Self = Self { effort: 0, use_hints: false };
     pub const BRIEF: Self = Self { effort: 10_000, use_hints: false };
     pub const THOROUGH: Self = Self { effort: 100_000, use_hints: false };
     pub const HINTED: Self = Self { use_hints: true, ..Self::THOROUGH };

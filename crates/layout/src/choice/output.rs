@@ -7,7 +7,7 @@ use super::{Case, Cases, Domain, Search};
 use crate::format::{Order, Packing};
 use crate::layout::{Eager, Fidelity};
 use crate::operator::Operator;
-use crate::terms::{is_empty, known};
+use crate::terms::{folded, is_empty, known};
 use crate::{Layout, MemoryFormat, Result, StridePolicy};
 
 /// How eager lays out an operator's output in one case.
@@ -77,7 +77,14 @@ impl Request<'_> {
     }
 
     fn with_elements(&self, op: &mut Operator, policy: StridePolicy) -> Result<Layout> {
-        let (mut cases, mut order) = self.explore(op.env, Search::BRIEF)?;
+        // Each size that may be 1 doubles the cases. With many, try to do without them first.
+        const MOST_DOUBLINGS: usize = 4;
+        let mut doublings = 0;
+        for &size in self.sizes {
+            doublings += usize::from(folded(op.env, size.eq(1))?.as_constant().is_none());
+        }
+        let search = if doublings > MOST_DOUBLINGS { Search::USUAL_CASE } else { Search::BRIEF };
+        let (mut cases, mut order) = self.explore(op.env, search)?;
         let usual = &cases.found[0].1.order;
         if order.is_none() && first_input_decides(op.env, self.sizes, self.inputs, usual)? {
             order = Some(usual.clone());
