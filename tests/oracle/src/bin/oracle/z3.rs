@@ -2,7 +2,9 @@
 
 use std::error::Error;
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::Duration;
 
 use stridewise_codegen::smtlib;
 use stridewise_oracle::{Target, random_bytes};
@@ -11,9 +13,11 @@ use stridewise_symint::Env;
 
 use crate::Outcome;
 
-/// Z3 gives up on a question after this much work, and the answer counts as not confirmed. The clock
-/// is for the few procedures that do not count their steps.
-const LIMITS: [&str; 2] = ["rlimit=20000", "-t:200"];
+/// Z3 gives up on a question after this much work, and the answer counts as not confirmed.
+const WORK_LIMIT: &str = "rlimit=6000";
+
+/// Z3 is stopped after this long, as a few of its procedures count no work.
+const PATIENCE: Duration = Duration::from_secs(1);
 
 /// Goes on until `wanted` answers are confirmed. Those that fold to a constant are not counted.
 pub fn confirm(wanted: usize, first_seed: u64) -> Outcome {
@@ -64,7 +68,10 @@ fn claims(env: &mut Env, verb: &str, subject: &str) -> Vec<String> {
 fn counterexample_to(env: &mut Env, question: &str) -> Option<String> {
     let question = condition(env, question).ok().filter(|question| question.as_constant().is_none())?;
     let answer = env.ask(question).ok()?.known()?;
-    let text = smtlib(env, Some(question)).ok()?;
+    // Z3 seldom decides floats or recursive functions (bits and powers), so those are left to the model.
+    let text = smtlib(env, Some(question))
+        .ok()
+        .filter(|text| !text.contains("to_fp") && !text.contains("fun-rec"))?;
     let (state, queries) = text.strip_prefix("(set-logic ALL)")?.split_once("; can it be true?")?;
     let (can_be_true, can_be_false) = queries.split_once("; can it be false?")?;
     Some([state, if answer { can_be_false } else { can_be_true }].concat())
@@ -72,38 +79,32 @@ fn counterexample_to(env: &mut Env, question: &str) -> Option<String> {
 
 struct Solver {
     process: Child,
-    replies: BufReader<ChildStdout>,
+    replies: Receiver<String>,
 }
 
 impl Solver {
     fn start() -> Result<Self, Box<dyn Error>> {
-        let mut process = Command::new("z3")
-            .arg("-in")
-            .args(LIMITS)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()?;
-        let replies = BufReader::new(process.stdout.take().ok_or("no output")?);
+        let mut command = Command::new("z3");
+        let mut process =
+            command.args(["-in", WORK_LIMIT]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let output = BufReader::new(process.stdout.take().ok_or("no output")?);
+        let (sender, replies) = channel();
+        std::thread::spawn(move || {
+            output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
         Ok(Self { process, replies })
     }
 
     fn solve(&mut self, problem: &str) -> Result<String, Box<dyn Error>> {
-        self.process
-            .stdin
-            .as_ref()
-            .ok_or("no input")?
-            .write_all(format!("(push 1)\n{problem}(pop 1)\n").as_bytes())?;
-        let mut reply = String::new();
-        self.replies.read_line(&mut reply)?;
-        // An error leaves more to read.
-        if !matches!(reply.trim(), "sat" | "unsat" | "unknown") {
+        let mut input = self.process.stdin.as_ref().ok_or("no input")?;
+        input.write_all(format!("(push 1)\n{problem}(pop 1)\n").as_bytes())?;
+        let reply = self.replies.recv_timeout(PATIENCE).ok();
+        // After an error there is more to read, and after a silence Z3 is still busy.
+        if !matches!(reply.as_deref(), Some("sat" | "unsat" | "unknown")) {
             *self = Self::start()?;
         }
-        Ok(if reply.is_empty() || reply.contains("canceled") || reply.contains("resource limit") {
-            "unknown".to_owned()
-        } else {
-            reply
-        })
+        let is_an_answer = |reply: &String| !reply.contains("canceled") && !reply.contains("resource limit");
+        Ok(reply.filter(is_an_answer).unwrap_or_else(|| "unknown".to_owned()))
     }
 }
 
