@@ -176,12 +176,11 @@ impl Theory {
 
     /// Extends a chain, if one end of `order` is in no constraint yet. Its constraint must follow.
     pub fn add_order(&mut self, Order { lower, upper, gap }: Order) {
-        if self.symbol(upper).constraints.is_empty()
-            && (upper > lower || !self.symbol(lower).constraints.is_empty())
-        {
+        if self.symbol(upper).constraints.is_empty() {
             self.rising.attach(upper, lower, &gap);
             self.record(Undo::Order(upper));
-        } else if self.symbol(lower).constraints.is_empty() {
+        }
+        if self.symbol(lower).constraints.is_empty() {
             self.falling.attach(lower, upper, &gap);
             self.record(Undo::Order(lower));
         }
