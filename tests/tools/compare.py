@@ -37,7 +37,9 @@ def children_cpu() -> float:
 
 
 def run_command(binary: str, files: dict[Path, list[Case]]) -> Run:
-    run = Run(questions=sum(line.verb in QUESTIONS for all_ in files.values() for case in all_ for line in case))
+    run = Run(
+        questions=sum(line.verb in QUESTIONS for all_ in files.values() for case in all_ for line in case)
+    )
     for path in files:
         times = []
         for _ in range(REPEATS):
@@ -123,12 +125,16 @@ def share_decided(run: Run, files: dict[Path, list[Case]]) -> float | None:
             for line in case:
                 if line.label in ("true", "false") and (path, line.number) in run.answers:
                     key = path, case[0].number, line.rest
-                    hits[key] = hits.get(key, True) and run.answers[path, line.number] == (line.label == "true")
+                    hits[key] = hits.get(key, True) and run.answers[path, line.number] == (
+                        line.label == "true"
+                    )
     return 100 * sum(hits.values()) / len(hits) if hits else None
 
 
 def compare(path: Path, options: argparse.Namespace) -> list[Point]:
-    files = {file: [case for case in cases(file) if case] for file in (sorted(path.glob("*.shape")) or [path])}
+    files = {
+        file: [case for case in cases(file) if case] for file in (sorted(path.glob("*.shape")) or [path])
+    }
     every_case = [case for all_ in files.values() for case in all_]
     able = list(PEERS)
     if any(map(has_layouts, every_case)):

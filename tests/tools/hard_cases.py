@@ -7,6 +7,7 @@ from true. The cases are for checking that the prover's gains carry over, and fo
 import random
 import sys
 from collections.abc import Callable
+from itertools import pairwise
 
 Case = tuple[list[str], list[str]]
 NAMES = "abcdij"
@@ -32,7 +33,7 @@ def size(rng: random.Random, names: str = "abcd") -> str:
 
 def chain(rng: random.Random) -> Case:
     order = rng.sample(NAMES, rng.randint(3, 6))
-    steps = [f"{x} {rng.choice(['<', '<=', '<='])} {y}" for x, y in zip(order, order[1:], strict=False)]
+    steps = [f"{x} {rng.choice(['<', '<=', '<='])} {y}" for x, y in pairwise(order)]
     x, y, z = order[0], order[1], order[-1]
     k = rng.choice([2, 4, 8])
     asks = [f"{x} < {z}", f"{x} // {k} <= {z} // {k}", f"min({z}, {y}) - {x} >= 0", f"{x} * {y} <= {z} * {z}"]
@@ -43,14 +44,20 @@ def index(rng: random.Random) -> Case:
     rows, cols, depth = size(rng), size(rng), size(rng)
     flat = f"(i * {cols} + j)"
     asks = [f"{flat} < {rows} * {cols}", f"{flat} // {cols} == i", f"{flat} % {cols} == j"]
-    asks += [f"{flat} * {depth} + {depth} <= {rows} * {cols} * {depth}", f"j * {rows} + i < {rows} * {cols} - 1"]
+    asks += [
+        f"{flat} * {depth} + {depth} <= {rows} * {cols} * {depth}",
+        f"j * {rows} + i < {rows} * {cols} - 1",
+    ]
     return [f"i < {rows}", f"j < {cols}"], [*asks, f"{flat} // {rows} < {cols}"]
 
 
 def divisibility(rng: random.Random) -> Case:
     total, part, other = size(rng, "ab"), size(rng, "cd"), size(rng)
     asks = [f"{total} // {part} * {part} == {total}", f"{total} * {other} % {part} == 0"]
-    asks += [f"{total} * {other} // {part} == {total} // {part} * {other}", f"{total} == 0 or {part} <= {total}"]
+    asks += [
+        f"{total} * {other} // {part} == {total} // {part} * {other}",
+        f"{total} == 0 or {part} <= {total}",
+    ]
     asks += [f"({total} + {part} - 1) // {part} == {total} // {part}", f"{total} % ({total} // {part}) == 0"]
     return [f"{part} >= 1", f"{total} % {part} == 0"], asks
 
@@ -58,9 +65,16 @@ def divisibility(rng: random.Random) -> Case:
 def tiles(rng: random.Random) -> Case:
     total, tile, other = size(rng, "ab"), size(rng, "cd"), size(rng)
     count = f"(({total} + {tile} - 1) // {tile})"
-    asks = [f"{count} * {tile} >= {total}", f"i * {tile} < {total}", f"min({tile}, {total} - i * {tile}) >= 1"]
+    asks = [
+        f"{count} * {tile} >= {total}",
+        f"i * {tile} < {total}",
+        f"min({tile}, {total} - i * {tile}) >= 1",
+    ]
     asks += [f"{count} <= {total}", f"{total} // {tile} // {other} == {total} // ({tile} * {other})"]
-    asks += [f"{total} % ({tile} * {other}) % {tile} == {total} % {tile}", f"{count} <= {total} // {tile} + 1"]
+    asks += [
+        f"{total} % ({tile} * {other}) % {tile} == {total} % {tile}",
+        f"{count} <= {total} // {tile} + 1",
+    ]
     return [f"{tile} >= 1", f"i < {count}"], asks
 
 
@@ -70,7 +84,10 @@ def clamps(rng: random.Random) -> Case:
     step = rng.choice([1, 2, 3])
     kept = f"((max({last} - {first}, 0) + {step - 1}) // {step})"
     asks = [f"{kept} <= {length}", f"{first} + {kept} <= {length}", f"{kept} == 0 or {first} < {length}"]
-    return rng.sample([f"{start} <= {stop}", f"{stop} <= {length}", f"{start} >= 0"], 2), [*asks, f"{kept} <= j"]
+    return rng.sample([f"{start} <= {stop}", f"{stop} <= {length}", f"{start} >= 0"], 2), [
+        *asks,
+        f"{kept} <= j",
+    ]
 
 
 def products(rng: random.Random) -> Case:

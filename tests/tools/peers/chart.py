@@ -15,15 +15,18 @@ def panel(title: str, points: list[Point]) -> str:
         return HEIGHT * (1 - percent / 100)
 
     parts = [f'<text x="{WIDTH / 2}" y="-28" font-weight="bold">{escape(title)}</text>']
-    for percent in (0, 25, 50, 75, 100):
-        parts.append(f'<path d="M0 {y(percent)}H{WIDTH}" stroke="#ddd"/><text x="-20" y="{y(percent) + 4}">{percent}%</text>')
+    for tick in (0, 25, 50, 75, 100):
+        parts.append(f'<path d="M0 {y(tick)}H{WIDTH}" stroke="#ddd"/>')
+        parts.append(f'<text x="-20" y="{y(tick) + 4}">{tick}%</text>')
     for decade, name in enumerate(["1 µs", "10 µs", "100 µs", "1 ms", "10 ms"]):
         parts.append(f'<text x="{x(10**decade):.0f}" y="{HEIGHT + 18}">{name}</text>')
     for place, (engine, microseconds, percent) in enumerate(sorted(points, key=lambda point: point[1])):
         colour = "#c2410c" if engine == "stridewise" else "#334155"
         at_x, at_y = x(microseconds), y(percent)
         parts.append(f'<circle cx="{at_x:.0f}" cy="{at_y:.0f}" r="4" fill="{colour}"/>')
-        parts.append(f'<text x="{at_x:.0f}" y="{at_y + (17 if place % 2 else -8):.0f}" fill="{colour}">{engine}</text>')
+        parts.append(
+            f'<text x="{at_x:.0f}" y="{at_y + (17 if place % 2 else -8):.0f}" fill="{colour}">{engine}</text>'
+        )
     return "\n".join(parts)
 
 

@@ -69,9 +69,11 @@ class Torch(Peer):
     def layout_names(self) -> dict[str, Any]:
         """The language's layout names on fake tensors, with the two predicates that PyTorch has."""
         torch, common = import_module("torch"), import_module("torch._prims_common")
-        self.scopes.enter_context(import_module("torch._subclasses.fake_tensor").FakeTensorMode(shape_env=self.env))
+        self.scopes.enter_context(
+            import_module("torch._subclasses.fake_tensor").FakeTensorMode(shape_env=self.env)
+        )
         self.scopes.enter_context(self.env.ignore_fresh_unbacked_symbols())
-        plain = "empty empty_strided channels_last channels_last_3d contiguous_format".split()
+        plain = ["empty", "empty_strided", "channels_last", "channels_last_3d", "contiguous_format"]
         return {name: getattr(torch, name) for name in plain} | {
             "Max": torch.sym_max,
             "Min": torch.sym_min,
@@ -88,15 +90,29 @@ class Tvm(Peer):
         tvm = import_module("tvm")
         self.ir, self.sym, self.analyzer = tvm.tirx, tvm.sym, tvm.sym.Analyzer()
         extension = tvm.sym.Extension
-        self.analyzer.enabled_extensions = extension.TransitivelyProveInequalities | extension.ComparisonOfProductAndSum
-        spelling = {"Mult": "Mul", "Mod": "FloorMod", "Eq": "EQ", "NotEq": "NE", "Lt": "LT", "LtE": "LE", "Gt": "GT"}
+        self.analyzer.enabled_extensions = (
+            extension.TransitivelyProveInequalities | extension.ComparisonOfProductAndSum
+        )
+        spelling = {
+            "Mult": "Mul",
+            "Mod": "FloorMod",
+            "Eq": "EQ",
+            "NotEq": "NE",
+            "Lt": "LT",
+            "LtE": "LE",
+            "Gt": "GT",
+        }
         spelling |= {"GtE": "GE", "IfExp": "Select", "min": "Min", "max": "Max", "Not": "Not"}
         self.names = {name: getattr(self.ir, spelling.get(name, name)) for name in {*OPERATORS, *spelling}}
-        self.names["Constant"] = lambda value: self.ir.IntImm("bool" if isinstance(value, bool) else "int64", value)
+        self.names["Constant"] = lambda value: self.ir.IntImm(
+            "bool" if isinstance(value, bool) else "int64", value
+        )
 
     def symbol(self, name: str, low: int | None, high: int | None) -> Any:
         symbol, bound = self.ir.Var(name, "int64"), self.sym.ConstIntBound
-        self.analyzer.update(symbol, bound(bound.NEG_INF if low is None else low, bound.POS_INF if high is None else high))
+        self.analyzer.update(
+            symbol, bound(bound.NEG_INF if low is None else low, bound.POS_INF if high is None else high)
+        )
         return symbol
 
     def assume(self, fact: Any) -> None:

@@ -32,7 +32,9 @@ def cases(path: Path) -> Iterator[list[Line]]:
 def declaration(rest: str) -> tuple[str, int | None, int | None]:
     """A symbol's name and bounds. Hints are left out, since `ask` reads none."""
     bounds = re.search(r"\[(.*),(.*)\]", rest)
-    low, high = (None if "inf" in bound else int(bound) for bound in bounds.groups()) if bounds else (None, None)
+    low, high = (
+        (None if "inf" in bound else int(bound) for bound in bounds.groups()) if bounds else (None, None)
+    )
     return rest.split()[0], low, high
 
 
