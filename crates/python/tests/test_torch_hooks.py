@@ -66,9 +66,10 @@ def test_a_suppressed_guard_is_no_fact(env):
 
 def test_a_specialisation_ends(env):
     (a,) = backed(env, a=12)
+    question = (a % 4 == 0).node.expr
     with env.patch_source_specialization(LocalSource("a"), lambda size: size == 12):
-        assert statically_known_true(a % 4 == 0)
-    assert not statically_known_true(a % 4 == 0)
+        assert env._maybe_evaluate_static(question) is sympy.true
+    assert env._maybe_evaluate_static(question) is None
 
 
 def test_a_range_written_directly_is_seen(env):
@@ -139,6 +140,14 @@ def test_a_cached_graph_keeps_a_guard_proved_through_another_input(env):
     assert a <= b <= c
     assert a <= c
     assert not passes(env, [a, c], [9, 4], guards=env.get_pruned_guards([a, c]))
+
+
+def test_a_product_of_deeply_padded_sizes_needs_no_guard(env):
+    h, w = backed(env, h=130, w=166)
+    for _ in range(4):
+        h, w = ((size + torch.sym_max(0, math.ceil(size / 2) * 2 + 1 - size) - 3) // 2 + 1 for size in (h, w))
+    assert statically_known_true(torch.sym_max(1, h) * torch.sym_max(1, w) == h * w)
+    assert not statically_known_true(h * w >= 2)
 
 
 def test_guards_are_credited_to_the_user(env):

@@ -10,6 +10,7 @@ from torch._dynamo.testing import CompileCounterWithBackend
 from torch._dynamo.utils import counters
 from torch._inductor.utils import fresh_cache
 from torch.export import Dim
+from torch.fx.experimental.symbolic_shapes import GuardOnDataDependentSymNode, statically_known_true
 
 from stridewise.torch import enable
 
@@ -190,7 +191,7 @@ def test_a_branch_that_pytorch_cannot_decide_is_proved():
         return x + 1 if a + 1 < c else x - 1
 
     args = torch.randn(3), torch.tensor([1, 2, 3])
-    with pytest.raises(torch.fx.experimental.symbolic_shapes.GuardOnDataDependentSymNode):
+    with pytest.raises(GuardOnDataDependentSymNode):
         export(function, *args)
     with enable():
         assert agrees(export(function, *args).module()(*args), function(*args))
@@ -202,18 +203,15 @@ def test_a_check_on_one_branch_of_cond_proves_nothing_after_it():
 
         def bounded(x, data):
             used = data[1].item()
-            torch._check(used * 2 <= limit)
-            torch._check(used >= 3)
+            torch._check(used * 4 == limit)
             return x + used
 
         x = torch.cond(data[2] > 0, bounded, lambda x, data: x - 1, (x, data))
-        torch._check(limit // 2 >= 1)
-        return x + limit
+        return x + (limit // 2 * 2 if statically_known_true(limit % 2 == 0) else limit)
 
     with enable():
-        program = export(function, torch.randn(3), torch.tensor([8, 3, 1]), strict=True).module()
-    assert outcome(program, torch.randn(3), torch.tensor([2, 0, 0])) is not None
-    assert outcome(program, torch.randn(3), torch.tensor([0, 0, 0])) is None
+        program = export(function, torch.randn(3), torch.tensor([8, 2, 1]), strict=True).module()
+    assert program(torch.zeros(3), torch.tensor([3, 0, 0])).tolist() == [2, 2, 2]
 
 
 def test_gradients_agree_with_eager():
