@@ -117,17 +117,6 @@ impl Loader<'_, '_> {
         Poly::term(Some(var), modulus).shifted(&residue)
     }
 
-    /// An unknown that stands for `term`: equal only to itself, and within its range.
-    fn opaque(&mut self, term: Term, range: &Interval) -> Poly {
-        for symbol in self.ranges.terms.symbols_in(term) {
-            self.symbol(symbol);
-        }
-        self.cx.budget.spend((self.ranges.terms.traits(term).size as usize).min(self.ranges.terms.len()));
-        let var = self.cx.fresh(range.clone(), Num::ZERO, 0);
-        self.loaded.opaque.push((var, term));
-        Poly::var(var)
-    }
-
     pub fn int(&mut self, int: Int) -> Poly {
         let node = match self.ranges.terms.int_node(int) {
             IntNode::Const(value) => return Poly::constant(value),
@@ -223,6 +212,7 @@ impl Loader<'_, '_> {
             IntOp::Mod => Some(self.cx.modulo(a, b)),
             IntOp::Min => Some(self.cx.min(a, b)),
             IntOp::Max => Some(self.cx.max(a, b)),
+            IntOp::Pow if !b.terms.is_empty() => self.power_by_cases(a.as_constant()?, &b),
             IntOp::Pow => {
                 let exponent = b.as_constant()?.to_i64().filter(|n| (0..=MAX_DEGREE as i64).contains(n))?;
                 (0..exponent).try_fold(Poly::constant(Num::ONE), |power, _| self.product(power, a.clone()))
@@ -249,34 +239,6 @@ impl Loader<'_, '_> {
                 fits.then(|| self.cx.mul(&a, &b))
             }
         }
-    }
-
-    /// A term that is its exact form where that is valid, and opaque elsewhere.
-    fn inexact_int(&mut self, int: Int) -> Poly {
-        let (valid, exact) = match self.ranges.terms.exact_form(int) {
-            Some((valid, Term::Int(exact))) => (self.cond(valid), self.int(exact)),
-            _ => (Formula::FALSE, Poly::default()),
-        };
-        if valid == Formula::TRUE {
-            return exact;
-        }
-        let range = self.ranges.int(int).interval;
-        let opaque = self.opaque(int.into(), &range);
-        self.cx.select(valid, exact, opaque)
-    }
-
-    fn inexact_cond(&mut self, cond: Cond) -> Formula {
-        let (valid, exact) = match self.ranges.terms.exact_form(cond) {
-            Some((valid, Term::Cond(exact))) => (self.cond(valid), self.cond(exact)),
-            _ => (Formula::FALSE, Formula::FALSE),
-        };
-        if valid == Formula::TRUE {
-            return exact;
-        }
-        let flag = self.opaque(cond.into(), &Interval::between(Num::ZERO, Num::ONE));
-        let opaque = !self.cx.zero(flag);
-        let cases = [[valid, exact], [!valid, opaque]].map(|case| self.cx.all(Formulas::from_slice(&case)));
-        self.cx.any(Formulas::from_slice(&cases))
     }
 
     pub fn cond(&mut self, cond: Cond) -> Formula {

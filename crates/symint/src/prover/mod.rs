@@ -13,6 +13,7 @@ mod division;
 mod formula;
 mod linear;
 mod load;
+mod opaque;
 mod poly;
 mod products;
 mod random;

@@ -40,16 +40,14 @@ impl Terms {
 
     #[inline]
     pub(super) fn exact_bitwise(&mut self, op: IntOp, a: Int, b: Int) -> Result<ExactForm> {
-        let (value, mask) = match (op, a.as_constant(), b.as_constant()) {
-            (IntOp::BitAnd | IntOp::BitOr | IntOp::BitXor, _, Some(mask)) => (a, mask),
-            (IntOp::BitAnd | IntOp::BitOr | IntOp::BitXor, Some(mask), _) => (b, mask),
-            _ => return Ok(None),
+        if !matches!(op, IntOp::BitAnd | IntOp::BitOr | IntOp::BitXor) {
+            return Ok(None);
+        }
+        let common = match self.masked(a, b)? {
+            Some(common) => common,
+            None if op == IntOp::BitAnd => return Ok(None),
+            None => self.binary(IntOp::BitAnd, a, b)?,
         };
-        // a & (2^k - 1) == a % 2^k, and a & ~m == a - (a & m)
-        let low_bits = if mask < 0 { !mask } else { mask };
-        let Some(modulus) = low_bits.checked_add(1).filter(|m| m.count_ones() == 1) else { return Ok(None) };
-        let low = self.binary(IntOp::Mod, value, modulus.into())?;
-        let common = if mask < 0 { self.binary(IntOp::Sub, value, low)? } else { low };
         // a | b == a + b - (a & b), and a ^ b == (a | b) - (a & b)
         let sum = self.binary(IntOp::Add, a, b)?;
         let either = self.binary(IntOp::Sub, sum, common)?;
@@ -59,6 +57,17 @@ impl Terms {
             _ => self.binary(IntOp::Sub, either, common)?,
         };
         Ok(Some((Cond::TRUE, exact.into())))
+    }
+
+    /// `a & b` without bit operators, if one of them is a mask of the low bits or of the others.
+    fn masked(&mut self, a: Int, b: Int) -> Result<Option<Int>> {
+        let (value, mask) = if b.as_constant().is_some() { (a, b) } else { (b, a) };
+        let Some(mask) = mask.as_constant() else { return Ok(None) };
+        // a & (2^k - 1) == a % 2^k, and a & ~m == a - (a & m)
+        let low_bits = if mask < 0 { !mask } else { mask };
+        let Some(modulus) = low_bits.checked_add(1).filter(|m| m.count_ones() == 1) else { return Ok(None) };
+        let low = self.binary(IntOp::Mod, value, modulus.into())?;
+        Ok(Some(if mask < 0 { self.binary(IntOp::Sub, value, low)? } else { low }))
     }
 
     pub(super) fn exact_comparison(&mut self, relation: Relation, a: Float, b: Float) -> Result<ExactForm> {

@@ -1,0 +1,84 @@
+//! Translating the terms that polynomials cannot always express: floats, bit operators and powers.
+
+use super::formula::{Formula, Formulas};
+use super::load::Loader;
+use super::poly::Poly;
+use crate::limits::MAX_INTEGER_BITS;
+use crate::{Cond, Int, IntNode, IntOp, Interval, Num, Term};
+
+/// The most values that an exponent may have for its power to be written out case by case.
+const MAX_EXPONENTS: i64 = 64;
+
+impl Loader<'_, '_> {
+    /// An unknown that stands for `term`: equal only to itself, and within its range.
+    fn opaque(&mut self, term: Term, range: &Interval) -> Poly {
+        for symbol in self.ranges.terms.symbols_in(term) {
+            self.symbol(symbol);
+        }
+        self.cx.budget.spend((self.ranges.terms.traits(term).size as usize).min(self.ranges.terms.len()));
+        let var = self.cx.fresh(range.clone(), Num::ZERO, 0);
+        self.loaded.opaque.push((var, term));
+        Poly::var(var)
+    }
+
+    /// A term that is its exact form where that is valid, and opaque elsewhere.
+    pub fn inexact_int(&mut self, int: Int) -> Poly {
+        let (valid, exact) = match self.ranges.terms.exact_form(int) {
+            Some((valid, Term::Int(exact))) => (self.cond(valid), self.int(exact)),
+            _ => (Formula::FALSE, Poly::default()),
+        };
+        if valid == Formula::TRUE {
+            return exact;
+        }
+        let range = self.ranges.int(int).interval;
+        let opaque = self.opaque(int.into(), &range);
+        let opaque = self.capped(int, opaque);
+        self.cx.select(valid, exact, opaque)
+    }
+
+    pub fn inexact_cond(&mut self, cond: Cond) -> Formula {
+        let (valid, exact) = match self.ranges.terms.exact_form(cond) {
+            Some((valid, Term::Cond(exact))) => (self.cond(valid), self.cond(exact)),
+            _ => (Formula::FALSE, Formula::FALSE),
+        };
+        if valid == Formula::TRUE {
+            return exact;
+        }
+        let flag = self.opaque(cond.into(), &Interval::between(Num::ZERO, Num::ONE));
+        let opaque = !self.cx.zero(flag);
+        let cases = [[valid, exact], [!valid, opaque]].map(|case| self.cx.all(Formulas::from_slice(&case)));
+        self.cx.any(Formulas::from_slice(&cases))
+    }
+
+    /// `a & b <= a` if `a` is not negative, which a minimum with `a` says without a new fact.
+    fn capped(&mut self, int: Int, mut opaque: Poly) -> Poly {
+        if let IntNode::Binary(IntOp::BitAnd, a, b) = self.ranges.terms.int_node(int) {
+            for operand in [a, b] {
+                if self.ranges.int(operand).interval.is_nonnegative() && !self.keeps_symbols {
+                    let cap = self.int(operand);
+                    opaque = self.cx.min(opaque, cap);
+                }
+            }
+        }
+        opaque
+    }
+
+    /// A power of a constant, as a choice among its values if the exponent has few.
+    pub fn power_by_cases(&mut self, base: &Num, exponent: &Poly) -> Option<Poly> {
+        let range = self.cx.range_of(exponent);
+        let (least, most) = (range.min?.to_i64()?.max(0), range.max?.to_i64()?);
+        let is_short = (least..least.saturating_add(MAX_EXPONENTS)).contains(&most);
+        (is_short && !self.keeps_symbols).then(|| self.powers(base, exponent, least, most))?
+    }
+
+    fn powers(&mut self, base: &Num, exponent: &Poly, least: i64, most: i64) -> Option<Poly> {
+        if least == most {
+            return base.pow(&least.into(), MAX_INTEGER_BITS).map(Poly::constant);
+        }
+        let middle = least + (most - least) / 2;
+        let (low, high) =
+            (self.powers(base, exponent, least, middle)?, self.powers(base, exponent, middle + 1, most)?);
+        let is_low = self.cx.within(exponent.clone(), &Interval::at_most(middle.into()));
+        Some(self.cx.select(is_low, low, high))
+    }
+}
