@@ -30,6 +30,9 @@ pub struct Layout {
     pub(crate) aliases_input: Chosen<Cond>,
     /// The dim order that this layout was made from, outermost first.
     pub(crate) label: Option<Arc<[usize]>>,
+    /// A simpler layout that reaches each of the same elements as often: the one that this is a
+    /// view of, if that made the strides a choice among cases. Density and overlap are read from it.
+    pub(crate) simpler: Option<Arc<Layout>>,
     pub(crate) numbers: Numbers,
     /// The scope that it was made in, and the conditions that its terms rely on, if there are any.
     pub(crate) premises: Option<(Scope, Cond)>,
@@ -204,9 +207,14 @@ impl Layout {
             fidelity: Fidelity::Exact,
             aliases_input: Chosen { value: Cond::FALSE, exact: true },
             label: None,
+            simpler: None,
             numbers: Numbers::Symbolic,
             premises: None,
         }
+    }
+
+    pub(crate) fn simplest(&self) -> &Self {
+        self.simpler.as_deref().unwrap_or(self)
     }
 
     pub(crate) fn axis(&self, dim: usize) -> Axis {

@@ -12,7 +12,7 @@ impl Layout {
     #[track_caller]
     pub fn t(&self, env: &mut Env) -> Result<Self> {
         derive(env, "t", &[self], |op| match self.rank() {
-            0..=2 => Ok(self.with_axes(self.axes().rev())),
+            0..=2 => Ok(self.permuted((0..self.rank()).rev())),
             rank => Err(op.mismatch(format!("needs rank 2 or less, not {rank}"))),
         })
     }
@@ -87,7 +87,7 @@ impl Layout {
     }
 
     fn permuted(&self, dims: impl IntoIterator<Item = usize>) -> Self {
-        self.with_axes(dims.into_iter().map(|dim| self.axis(dim)))
+        Self { simpler: self.simpler.clone(), ..self.with_axes(dims.into_iter().map(|dim| self.axis(dim))) }
     }
 
     pub(super) fn unsqueezed(&self, op: &mut Operator, dim: usize) -> Result<Self> {

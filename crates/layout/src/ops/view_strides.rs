@@ -4,7 +4,7 @@
 //! along it reaches. If that element is number `inner` in row-major order, and lies in a run of old
 //! dimensions that starts at element `start` with stride `base`, the stride is `base * inner / start`.
 
-use stridewise_symint::{Cond, CondExpr, Env, Int, IntExpr, Result};
+use stridewise_symint::{Cond, CondExpr, Env, Int, IntExpr, IntNode, Result};
 
 use crate::algebra::{Algebra, Factored, Product};
 use crate::layout::{Axis, Ints};
@@ -27,6 +27,14 @@ struct Run {
 }
 
 pub(super) fn viewed(env: &mut Env, x: &Layout, sizes: &[Int]) -> Result<Layout> {
+    let mut view = restrided(env, x, sizes)?;
+    if view.strides.iter().any(|&stride| matches!(env.int_node(stride), Ok(IntNode::Select(..)))) {
+        view.simpler = Some(x.simplest().clone().into());
+    }
+    Ok(view)
+}
+
+fn restrided(env: &mut Env, x: &Layout, sizes: &[Int]) -> Result<Layout> {
     let row_major =
         |env: &mut Env, sizes: &[Int]| MemoryFormat::Contiguous.packing(sizes.len()).strides(env, sizes);
     let packed = row_major(env, sizes)?;

@@ -16,7 +16,7 @@ impl Layout {
     #[inline]
     pub fn is_non_overlapping(&self, env: &mut Env) -> Result<Bracket> {
         let apart = |layouts: &[&Layout]| Some(!layouts[0].collides()?);
-        overlap_test(env, &[self], apart, |env| within::non_overlapping(env, self))
+        overlap_test(env, &[self], apart, |env| within::non_overlapping(env, self.simplest()))
     }
 
     /// The dimension that makes [`is_non_overlapping`](Self::is_non_overlapping) false at `point`:

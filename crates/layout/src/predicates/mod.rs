@@ -137,6 +137,10 @@ impl<'a> Predicate<'a> {
 
     #[inline(never)]
     fn formula(self, env: &mut Env) -> Result<Cond> {
+        if let (Question::Dense, Some(simpler)) = (&self.question, &self.subject.simpler) {
+            self.subject.admit(env)?;
+            return simpler.is_non_overlapping_and_dense().build(env);
+        }
         self.clauses(env)?.formula()
     }
 }

@@ -63,6 +63,20 @@ pub(super) fn bounds(env: &mut Env, line: Line, id: ExprId) -> Result<Reply> {
 }
 
 pub(super) fn explain(env: &mut Env, line: Line, id: ExprId) -> Result<Reply> {
+    // Layouts use any fact that shortens a term, so see first whether the answer needs none.
+    let unaided = env.without_facts(|env| {
+        let (question, premises) =
+            env.tracking(|env| Question::evaluate(&mut Evaluator::new(env, line), line, id));
+        let question = question.ok().filter(|question| question.label.is_some() && question.exact)?;
+        let settled = env.facts().is_empty()
+            && env.proves(premises).ok()?
+            && question.condition.ask(env).ok()?.known().is_some();
+        settled.then(|| explain_as_given(env, line, id).ok())?
+    });
+    unaided.map_or_else(|| explain_as_given(env, line, id), Ok)
+}
+
+fn explain_as_given(env: &mut Env, line: Line, id: ExprId) -> Result<Reply> {
     let (evaluated, premises) = env.tracking(|env| {
         let mut evaluator = Evaluator::new(env, line);
         evaluator.cx.blames = Some(Vec::new());
