@@ -145,7 +145,10 @@ class Drawer:
     def joined(self) -> str:
         dim, inputs = self.dim(), [self.chain.last]
         for _ in range(self.rng.randint(0, 2)):
-            sizes = [self.size() if place in (dim, dim + self.x.dim()) else n for place, n in enumerate(self.shape())]
+            sizes = [
+                self.size() if place in (dim, dim + self.x.dim()) else n
+                for place, n in enumerate(self.shape())
+            ]
             inputs.append(self.rng.choice([self.tensor(sizes)] * 9 + ["empty([0])"]))
         return f"cat({listed(self.rng.sample(inputs, len(inputs)))}, {dim})"
 
@@ -154,7 +157,10 @@ class Drawer:
         return f"elementwise({', '.join(self.rng.sample(inputs, len(inputs)))})"
 
     def expanded(self) -> str:
-        sizes = [self.size() if n == 1 else self.rng.choice([own, "-1"]) for n, own in zip(self.x.shape, self.shape())]
+        sizes = [
+            self.size() if n == 1 else self.rng.choice([own, "-1"])
+            for n, own in zip(self.x.shape, self.shape(), strict=True)
+        ]
         return listed([self.size() for _ in range(self.rng.randint(0, 1))] + sizes)
 
     def operator(self) -> str:

@@ -41,13 +41,16 @@ def truth(question: str, values: dict[str, Any]) -> bool | None:
 
 
 def statements(chain: Chain, guarded: bool) -> list[str]:
-    """The script for one chain. Its replies are: guards, the layout, the layout in full twice, the questions."""
+    """One chain as a script. It replies with checks, the layout, its full form twice, and answers."""
     x = chain.last
     symbols = [
         f"backed {name} = {value} in [0, inf]" if guarded else f"unbacked {name} in [0, inf]"
         for name, value in chain.point.items()
     ]
-    steps = [f"let x{i} = guarded({step})" if guarded else f"let x{i} = {step}" for i, step in enumerate(chain.steps)]
+    steps = [
+        f"let x{i} = guarded({step})" if guarded else f"let x{i} = {step}"
+        for i, step in enumerate(chain.steps)
+    ]
     layout = f"({x}.shape, {x}.stride(), {x}.storage_offset())"
     reads = ["guards", f"show {layout}", f"let full = {layout}", "show full", "ask full == full"]
     return ["case chain", *symbols, *steps, *reads, *(f"ask {question}" for question in chain.questions)]
@@ -71,7 +74,7 @@ def faults(chain: Chain, replies: list[Reply], point: dict[str, int], guarded: b
     eager = sizes, strides, offset = described(values[chain.last])
     found = []
     own_sizes, own_strides, own_offset = eager_model.evaluate(shown["value"], point)
-    matter = zip(sizes, strides, own_strides)
+    matter = zip(sizes, strides, own_strides, strict=False)
     agrees = 0 in sizes or (offset == own_offset and all(n == 1 or a == b for n, a, b in matter))
     if exact and (own_sizes != sizes or not agrees or (constant and (own_strides, own_offset) != eager[1:])):
         found.append(f"shows {own_sizes, own_strides, own_offset}, not {eager}")
@@ -139,12 +142,16 @@ def pin(chain: Chain) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("binary", nargs="?", default="stridewise")
     parser.add_argument("--chains", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--symbols", type=int, default=0, help="the most symbols in a chain")
-    parser.add_argument("--guarded", action="store_true", help="back the symbols, and let operators guard on them")
+    parser.add_argument(
+        "--guarded", action="store_true", help="back the symbols, and let operators guard on them"
+    )
     parser.add_argument("--pin", action="store_true", help="print eager's answers for `cargo test`")
     args = parser.parse_args()
     torch.set_num_threads(1)
