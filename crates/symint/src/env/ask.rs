@@ -2,7 +2,6 @@
 
 use super::Env;
 use crate::prover::{Outcome, Query};
-use crate::theory::Ranges;
 use crate::{Answer, Cond, CondExpr, Doubt, Known, Result, Term, Unknown};
 
 /// Whether a condition can have one of its two values.
@@ -130,14 +129,5 @@ impl Env {
     /// The goals that say `cond` has a value, and that it is `value`.
     pub(super) fn goals(&mut self, cond: Cond, value: bool) -> Result<[(Cond, bool); 2]> {
         Ok([(self.terms.defined(cond)?, true), (cond, value)])
-    }
-
-    pub(super) fn search(&mut self, query: &Query<'_>) -> Outcome {
-        let mut ranges = Ranges { terms: &self.terms, theory: &self.theory, cache: &mut self.range_cache };
-        self.prover.search(&mut ranges, query, self.budget)
-    }
-
-    pub(super) fn refutes(&mut self, goals: &[(Cond, bool)]) -> bool {
-        matches!(self.search(&Query { goals, ..Query::default() }), Outcome::Refuted)
     }
 }

@@ -3,12 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
-
 use super::Env;
 use super::learn::Hints;
 use super::replay::Event;
-use crate::{Cond, CondNode, Interval, Result, Source, Symbol};
+use crate::{Cond, Interval, Result, Source, Symbol};
 
 /// When a check can run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -79,7 +77,9 @@ impl Env {
     pub fn checks(&mut self) -> Result<Vec<Check>> {
         let mut checks = self.recorded.clone();
         checks.sort_by_key(|check| check.after);
-        if checks.len() > 1 || checks.first().is_some_and(|only| self.conjuncts(only.condition).len() > 1) {
+        if checks.len() > 1
+            || checks.first().is_some_and(|only| self.terms.operands(false, only.condition).len() > 1)
+        {
             checks = self.without_facts(|env| env.without_implied(checks))?;
         }
         if checks.iter().any(|check| self.terms.traits(check.condition).partial) {
@@ -88,21 +88,11 @@ impl Env {
         Ok(checks)
     }
 
-    fn conjuncts(&self, cond: Cond) -> Vec<Cond> {
-        let (mut found, mut pending, mut seen) = (Vec::new(), vec![cond], FxHashSet::default());
-        while let Some(next) = pending.pop() {
-            match self.terms.cond_node(next) {
-                CondNode::And(..) if !seen.insert(next) => {}
-                CondNode::And(a, b) => pending.extend([b, a]),
-                _ => found.push(next),
-            }
-        }
-        found
-    }
-
     fn without_implied(&mut self, checks: Vec<Check>) -> Result<Vec<Check>> {
-        let conjuncts =
-            checks.iter().enumerate().map(|(check, found)| (check, self.conjuncts(found.condition)));
+        let conjuncts = checks
+            .iter()
+            .enumerate()
+            .map(|(check, found)| (check, self.terms.operands(false, found.condition)));
         let parts = conjuncts
             .flat_map(|(check, all)| all.into_iter().map(move |cond| Part { check, cond, is_needed: true }));
         let mut parts: Vec<_> = parts.collect();

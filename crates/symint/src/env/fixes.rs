@@ -32,6 +32,8 @@ enum Kind {
     Floors,
     Residue,
     Ceiling,
+    /// One alternative of the question.
+    Part,
     /// A bound that leaves the symbol one value.
     Fixed,
     /// The question itself, or its negation.
@@ -64,12 +66,15 @@ impl Env {
             // Symbols that the question does not read are a last resort.
             if own.contains(&symbol) || found.iter().all(|&(kind, _)| kind == Kind::Fixed) {
                 self.bound_fixes(goal, symbol, &mut found)?;
-                if let Some((kind, check)) = self.modulus_fix(goal, symbol)?
-                    && !found.iter().any(|&(_, weaker)| self.refutes(&[(check, true), (weaker, false)]))
-                {
-                    found.push((kind, check));
-                }
+                let modulus = self.modulus_fix(goal, symbol)?;
+                self.add_if_weakest(modulus, &mut found);
             }
+        }
+        let parts = self.terms.operands(goal.answer, goal.question);
+        for &part in parts.iter().take(MAX_SYMBOLS).filter(|_| parts.len() > 1) {
+            let check = self.terms.with_value(part, goal.answer)?;
+            let fix = self.is_fix(goal, check)?.then_some((Kind::Part, check));
+            self.add_if_weakest(fix, &mut found);
         }
         if found.iter().all(|&(kind, _)| kind > Kind::Floors) && (2..=MAX_SYMBOLS).contains(&own.len()) {
             found.extend(self.floors_fix(goal, own)?);
@@ -81,6 +86,14 @@ impl Env {
         found.sort_by_key(|&(kind, _)| kind);
         found.truncate(found.iter().filter(|&&(kind, _)| kind != Kind::Fixed).count().clamp(1, MAX_FIXES));
         Ok(found)
+    }
+
+    fn add_if_weakest(&mut self, fix: Option<(Kind, Cond)>, found: &mut Vec<(Kind, Cond)>) {
+        let is_news = |&(_, check): &(Kind, Cond)| {
+            !found.iter().any(|&(_, weaker)| self.refutes(&[(check, true), (weaker, false)]))
+        };
+        let fix = fix.filter(is_news);
+        found.extend(fix);
     }
 
     /// Whether `check` would be accepted, has an assignment that satisfies it, and settles the question.

@@ -11,6 +11,7 @@ mod premises;
 mod replay;
 mod sample;
 mod scope;
+mod search;
 mod sufficient;
 mod terms;
 
@@ -151,7 +152,7 @@ impl Env {
         self.budget
     }
 
-    /// Changes the steps that one search may take. A question makes at most two searches.
+    /// Changes the steps that one search may take. Most questions need one or none.
     pub fn set_budget(&mut self, steps: u64) {
         self.budget = steps;
         self.side_cache.truncate(0);

@@ -168,13 +168,15 @@ impl Loader<'_, '_> {
 
     /// A chain of additions, gathered in one pass so that a long sum takes linear time.
     fn sum(&mut self, mut rest: Int) -> Poly {
-        let mut sum = Accumulator::default();
+        let (mut sum, mut length) = (Accumulator::default(), 0usize);
         while let IntNode::Binary(op @ (IntOp::Add | IntOp::Sub), left, right) =
             self.ranges.terms.int_node(rest)
         {
             sum.add(&self.int(right), if op == IntOp::Add { &Num::ONE } else { &Num::MINUS_ONE });
             rest = left;
-            if !self.cx.budget.spend(1) {
+            length += 1;
+            // Gathering a term costs a fraction of a step.
+            if length % 8 == 0 && !self.cx.budget.spend(1) {
                 return Poly::default();
             }
             if self.loaded.ints.contains_key(&rest) || self.loaded.kept_whole.contains(&rest) {
@@ -222,7 +224,7 @@ impl Loader<'_, '_> {
     }
 
     fn note_factor(&mut self, int: Int, poly: &Poly) {
-        if poly.as_var().is_none_or(|var| self.cx.factors(var).len() > 1) {
+        if poly.as_var().is_none_or(|var| !self.cx.is_free(var)) {
             self.loaded.factors.push(int);
         }
     }

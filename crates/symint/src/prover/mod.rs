@@ -32,7 +32,7 @@ use self::load::{Loaded, Loader};
 use self::relax::Relaxation;
 use self::search::Search;
 use crate::theory::Ranges;
-use crate::{Cond, Doubt, Num, Symbol};
+use crate::{Cond, Doubt, Int, Num, Symbol};
 
 /// What to search for.
 #[derive(Default)]
@@ -68,22 +68,21 @@ impl Prover {
         Loader { ranges, cx: &mut self.cx, loaded: &mut self.loaded, at_hints: false, keeps_symbols: false }
     }
 
-    pub fn search(&mut self, ranges: &mut Ranges<'_>, query: &Query<'_>, budget: u64) -> Outcome {
+    /// Searches with the terms in `kept_whole` as single factors, and all others multiplied out.
+    pub fn search(
+        &mut self,
+        ranges: &mut Ranges<'_>,
+        query: &Query<'_>,
+        kept_whole: &[Int],
+        budget: u64,
+    ) -> Outcome {
         self.start(ranges, budget);
-        let outcome = Search::new(self, ranges, query).run();
-        if !matches!(outcome, Outcome::GaveUp(_))
-            || self.loaded.factors.is_empty()
-            || self.cx.budget.is_spent()
-        {
-            return outcome;
-        }
-        // Multiplying out finds identities, but hides that `(a + b) * c` grows with `a + b`.
-        let (factors, spent) = (self.loaded.factors.drain(..).collect(), self.cx.budget.spent());
-        self.start(ranges, budget - spent);
-        self.loaded.kept_whole = factors;
-        match Search::new(self, ranges, query).run() {
-            Outcome::GaveUp(_) => outcome,
-            settled => settled,
-        }
+        self.loaded.kept_whole.extend(kept_whole);
+        Search::new(self, ranges, query).run()
+    }
+
+    /// The compound terms that the last search met as factors or divisors.
+    pub fn factors(&self) -> &[Int] {
+        &self.loaded.factors
     }
 }

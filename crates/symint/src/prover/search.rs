@@ -16,6 +16,8 @@ const LEMMA_ROUNDS: usize = 4;
 const LEMMA_SHARE: u64 = 64;
 /// A factor always has another value to split on, so that stops at one part in this many.
 const PRODUCT_SHARE: u64 = 8;
+/// With products, all splitting stops at one part in this many, as a second attempt may follow.
+const CASE_SHARE: u64 = 3;
 /// How deep splits on a factor's value or residue nest.
 const VALUE_DEPTH: u32 = 6;
 /// Random assignments tried in each case before reasoning about its products.
@@ -217,6 +219,9 @@ impl<'a, 'r> Search<'a, 'r> {
     }
 
     fn branch(&mut self, split: Split, value_depth: u32) -> End {
+        if self.cx.nonlinear && self.cx.budget.has_spent_share(CASE_SHARE) {
+            return self.cut_short();
+        }
         let case = self.cx.save();
         let mut end = End::Refuted;
         for branch in split {

@@ -269,6 +269,20 @@ impl Terms {
         found
     }
 
+    /// The operands of a run of `or` if `decisive` is true, else of `and`, from left to right.
+    pub fn operands(&self, decisive: bool, cond: Cond) -> Vec<Cond> {
+        let (mut found, mut pending, mut seen) = (Vec::new(), vec![cond], FxHashSet::default());
+        while let Some(next) = pending.pop() {
+            match (self.cond_node(next), decisive) {
+                (CondNode::And(a, b), false) | (CondNode::Or(a, b), true) => {
+                    pending.extend(seen.insert(next).then_some([b, a]).into_iter().flatten());
+                }
+                _ => found.push(next),
+            }
+        }
+        found
+    }
+
     /// Whether a walk should remember this node rather than risk walking it again.
     #[inline]
     pub(super) fn is_worth_remembering(&self, index: usize) -> bool {

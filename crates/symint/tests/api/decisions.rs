@@ -113,6 +113,8 @@ fn the_strict_guard_explains_itself() -> Result<()> {
       `check u0 >= 1 and u1 >= 1` makes it true
       `check u0 == 0` makes it false
     ");
+    let settling = env.explain(u0.eq(0).or(u1.eq(8)))?.fixes.into_iter().find(|fix| fix.answer).unwrap();
+    assert_eq!((env.print(settling.check)?.as_str(), settling.answer), ("u1 == 8", true));
     env.check(u1.le(100))?;
     env.check(u0.lt(u1))?;
     assert_snapshot!(env.explain(u1.ne(0))?.render(&env), @r"
