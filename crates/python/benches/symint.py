@@ -3,9 +3,11 @@
 Usage: python crates/python/benches/symint.py [ROUNDS]
 
 A round declares four sizes, states three facts, then builds and asks about sizes of the kind that
-convolutions, padding and slices make. Its constants are new, so no cache of answers helps either side.
+convolutions, padding and slices make. It does so twice: first with new constants, then again with the
+same ones, which both sides have cached.
 """
 
+import operator
 import random
 import sys
 import time
@@ -40,11 +42,16 @@ class Stridewise:
         return self.env.unbacked(name, min=0)
 
 
-def one_round(engine, constants):
+def declare(engine):
     batch, height, width, start = map(engine.size, ["batch", "height", "width", "start"])
     engine.check(batch >= 1)
     engine.check(start <= height)
     engine.check(width % 8 == 0)
+    return batch, height, width, start
+
+
+def ask(engine, sizes, constants):
+    batch, height, width, start = sizes
     answers = []
     for kernel, stride, channels in constants:
         out = (height + kernel - 1) // stride + 1
@@ -65,21 +72,36 @@ def one_round(engine, constants):
     return answers
 
 
+def measure(engine_type, rounds):
+    """Microseconds a question, new and repeated, and the answers."""
+    new, again, answers = 0.0, 0.0, []
+    for constants in rounds:
+        start = time.process_time()
+        engine = engine_type()
+        sizes = declare(engine)
+        answers += ask(engine, sizes, constants)
+        middle = time.process_time()
+        ask(engine, sizes, constants)
+        new, again = new + middle - start, again + time.process_time() - middle
+    return new / len(answers) * 1e6, again / len(answers) * 1e6, answers
+
+
 def main():
     rng = random.Random(0)
     rounds = [
         [(rng.randint(1, 64), rng.randint(2, 64), rng.randint(2, 4096)) for _ in range(10)]
         for _ in range(1 + (int(sys.argv[1]) if len(sys.argv) > 1 else 20))
     ]
-    seconds = {}
+    costs = []
     for engine in (PyTorch, Stridewise):
-        one_round(engine(), rounds[0])  # pays for lazy imports
-        start = time.process_time()
-        answers = [answer for constants in rounds[1:] for answer in one_round(engine(), constants)]
-        seconds[engine] = time.process_time() - start
-        each = seconds[engine] / len(answers) * 1e6
-        print(f"{engine.__name__:>10}: {each:8.1f} us a question, {sum(answers)} of {len(answers)} proved")
-    print(f"{seconds[PyTorch] / seconds[Stridewise]:.0f}x")
+        measure(engine, rounds[:1])  # pays for lazy imports
+        new, again, answers = measure(engine, rounds[1:])
+        costs.append((new, again))
+        print(
+            f"{engine.__name__:>10}: {new:7.1f} us a new question, {again:6.1f} us a repeated one, "
+            f"{sum(answers)} of {len(answers)} proved"
+        )
+    print("{:.0f}x on new questions, {:.0f}x on repeated ones".format(*map(operator.truediv, *costs)))
 
 
 if __name__ == "__main__":

@@ -115,9 +115,9 @@ def test_compiled_programs_agree_with_eager(function):
 def test_exported_programs_agree_with_eager_or_refuse(function, strict):
     """And they refuse nothing that PyTorch's own export gets right."""
     example = torch.randn(12, 9)
-    alone = export(function, example, strict=strict).module()
+    alone = export(function, example, strict=strict).run_decompositions().module()
     with enable():
-        program = export(function, example, strict=strict).module()
+        program = export(function, example, strict=strict).run_decompositions().module()
     for shape in itertools.product([0, 1, 2, 3, 4, 5, 8, 9, 12, 14], repeat=2):
         x = torch.randn(shape)
         actual, expected, before = (outcome(f, x) for f in (program, function, alone))

@@ -10,9 +10,13 @@ from __future__ import annotations
 import functools
 import sys
 from collections.abc import Callable, Mapping
+from contextvars import ContextVar
 from typing import Any
 
 import sympy
+import torch
+from torch.fx.experimental import proxy_tensor
+from torch.fx.experimental.symbolic_shapes import PropagateUnbackedSymInts
 from torch.utils._sympy import functions, interp, value_ranges
 
 from ._patch import Hook
@@ -84,6 +88,31 @@ def _substitute(original: Callable[..., Any], expr: Any, rule: Any) -> Any:
     return rule.results[expr]
 
 
+_GUARD_STEPS: ContextVar[dict[tuple[Any, ...], Any] | None] = ContextVar("guard_steps", default=None)
+
+
+def _run_node(original: Callable[..., Any], interpreter: Any, n: Any) -> Any:
+    """Retracing an exported program runs its guards, which are printed as trees, on traced sizes."""
+    if n.target != "_guards_fn":
+        return original(interpreter, n)
+    token = _GUARD_STEPS.set({})
+    try:
+        return original(interpreter, n)
+    finally:
+        _GUARD_STEPS.reset(token)
+
+
+def _trace_step(original: Callable[..., Any], func: Any, args: Any, kwargs: Any) -> Any:
+    """Within those guards, a repeated step gives the traced value that it gave before."""
+    steps = _GUARD_STEPS.get()
+    if steps is None or not all(type(arg) in (int, torch.SymInt, torch.SymFloat) for arg in args):
+        return original(func, args, kwargs)
+    key = (func, *(arg if type(arg) is int else (arg.node.pytype, arg.node.expr) for arg in args))
+    if key not in steps:
+        steps[key] = original(func, args, kwargs)
+    return steps[key]
+
+
 def _simplify(original: Callable[..., Any], expr: Any, *args: Any, **kwargs: Any) -> Any:
     """`FloorDiv` calls `sympy.simplify` only to cancel a factor that it knows divides `expr`."""
     # Above this frame are the hook's wrapper, then its caller.
@@ -119,6 +148,8 @@ def _is_integral(polynomial: Any) -> bool:
 
 
 HOOKS = (
+    Hook(PropagateUnbackedSymInts, "run_node", "self n", _run_node),
+    Hook(proxy_tensor, "handle_sym_dispatch", "func args kwargs", _trace_step),
     Hook(sympy.Add, "free_symbols", "self", _free_symbols),
     Hook(functions.FloorDiv, "_sympystr", "self printer", _print),
     Hook(functions.FloorDiv, "_xreplace", "self rule", _substitute),
