@@ -110,7 +110,7 @@ def test_predicates(env):
         (x.reshape(-1).aliases_input().value, True),
     ]
     assert [env.ask(question).known for question, _ in cases] == [answer for _, answer in cases]
-    assert env.from_dim_order([u, 3, 4], [2, 0, 1]).dim_order().value == (2, 0, 1)
+    assert env.empty_permuted([u, 3, 4], [2, 0, 1]).dim_order().value == (2, 0, 1)
     assert x.suggest_memory_format().value == "contiguous_format"
     assert env.proves(x[:, :2].storage_size() == 6 * u - 4)
 

@@ -79,8 +79,8 @@ impl Env {
         Ok(call.give_layout(layout))
     }
 
-    /// The dense layout whose dimensions lie in `order`, from outermost to innermost.
-    fn from_dim_order(&self, py: Python<'_>, size: Vec<IntArg<'_>>, order: Vec<i64>) -> Result<Layout> {
+    /// The layout of `torch.empty_permuted`: dense, with dimensions in `order` from outermost to innermost.
+    fn empty_permuted(&self, py: Python<'_>, size: Vec<IntArg<'_>>, order: Vec<i64>) -> Result<Layout> {
         let mut call = self.home.logged_call(py).using_facts();
         let sizes = call.take_ints(&size)?;
         let layout = sw::Layout::from_dim_order(&mut call, sizes, &order)?;

@@ -39,6 +39,8 @@ class Mirror:
     def _start(self) -> None:
         self.proved: dict[sympy.Basic, bool] = {}
         """Each condition that the engine has settled, with its value."""
+        self.routine: set[sympy.Basic] = set()
+        """Those of them that need no special care, whoever asks."""
         self._ledger = Ledger(self._shape_env)
         self._theories: dict[tuple[bool, bool], Theory] = {}
 

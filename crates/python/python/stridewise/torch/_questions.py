@@ -66,15 +66,19 @@ def _evaluate(
     forcing_spec: bool = False,
 ) -> Any:
     mirror, expr = mirror_of(env), orig_expr
-    if not mirror.is_paused and is_condition(expr):
+    if not mirror.is_paused and expr not in mirror.routine and is_condition(expr):
         verdict, is_strict = mirror.ask(expr), fallback_value is None
         if verdict is Verdict.UNKNOWN:
             # The alternative is an error, so it is worth hearing what sympy has to say.
             defer = is_strict and not mirror.is_backed(expr)
+        elif mirror.is_backed(expr) and _gives_replacement(expr, verdict):
+            defer = True
+        elif _needs_large_sizes(mirror, expr, verdict):
+            defer = is_strict and is_asked_by_user()
         else:
-            defer = (mirror.is_backed(expr) and _gives_replacement(expr, verdict)) or (
-                is_strict and _must_hold_at_small_sizes(mirror, expr, verdict)
-            )
+            defer = False
+            if verdict is not Verdict.ABSTAIN:
+                mirror.routine.add(expr)
         if defer:
             # This skips PyTorch's cache, which may hold the engine's answer to another caller.
             with mirror.paused():
@@ -93,7 +97,7 @@ def _check(original: Original, env: ShapeEnv, orig_expr: Any, *args: Any, **kwar
             and (
                 _gives_replacement(expr, verdict)
                 or _narrows_range(env, expr)
-                or _must_hold_at_small_sizes(mirror, expr, verdict)
+                or (_needs_large_sizes(mirror, expr, verdict) and is_asked_by_user())
             )
         ):
             with mirror.paused():
@@ -124,14 +128,14 @@ def _narrows_range(env: ShapeEnv, expr: Any) -> bool:
     return False
 
 
-def _must_hold_at_small_sizes(mirror: Mirror, expr: Any, verdict: Verdict) -> bool:
-    """Whether the user's own branch or check is being settled by sizes being 2 or more, in an export.
+def _needs_large_sizes(mirror: Mirror, expr: Any, verdict: Verdict) -> bool:
+    """Whether an export is settling `expr` by sizes being 2 or more.
 
-    An exported program accepts sizes 0 and 1 regardless, and only a guard would stop it.
+    An exported program accepts sizes 0 and 1 regardless, so the user's own branch or check keeps its guard.
     """
     if verdict is Verdict.ABSTAIN or not torch.compiler.is_exporting():
         return False
-    return mirror.ask(expr, small_sizes=True) is not verdict and is_asked_by_user()
+    return mirror.ask(expr, small_sizes=True) is not verdict
 
 
 def _without_engine(original: Original, env: ShapeEnv, *args: Any, **kwargs: Any) -> Any:
