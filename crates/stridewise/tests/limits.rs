@@ -68,12 +68,17 @@ mod command {
 
     #[test]
     fn repeated_squarings() {
-        survives(&format!("let a = u + 1\n{}", "let a = a * a\n".repeat(200)));
+        // At a hint the whole chain is a constant.
+        for start in ["let a = u + 1", "backed s = 3 in [0, inf]\nlet a = s + 1"] {
+            for step in ["a * a", "a ** 2"] {
+                survives(&format!("{start}\n{}", format!("let a = {step}\n").repeat(200)));
+            }
+        }
     }
 
     #[test]
     fn names_that_each_use_the_last_twice() {
-        for step in ["a + a", "a + a // 2", "max(a, u) + a % 3"] {
+        for step in ["a + a", "a + a // 2", "max(a, u) + a % 3", "a + a // (u + 1)", "a + u % a"] {
             survives(&format!("let a = u + 1\n{}", format!("let a = {step}\n").repeat(50_000)));
         }
     }
@@ -85,6 +90,7 @@ mod command {
         );
         let answers: Vec<_> = replies.iter().map(|reply| reply.split('"').nth(5).unwrap()).collect();
         assert_eq!(answers, ["true", "unknown", "true"]);
+        survives(&format!("let a = u + 1\n{}", "let a = a * 2 ** 4000 + 1\n".repeat(5000)));
     }
 
     #[test]

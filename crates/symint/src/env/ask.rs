@@ -70,7 +70,7 @@ impl Env {
 
     pub(super) fn answer(&mut self, cond: Cond) -> Result<Answer> {
         if self.terms.traits(cond).partial {
-            self.require_defined(cond)?;
+            self.require_all_defined(cond)?;
         }
         let answer = match self.side(cond, false)? {
             Side::Impossible => Known(true),

@@ -15,7 +15,7 @@ impl Env {
     /// The least and greatest value that can be proved for an integer.
     pub fn bounds(&mut self, expr: impl IntExpr) -> Result<Interval> {
         let int = expr.build(self)?;
-        self.require_defined(int)?;
+        self.require_all_defined(int)?;
         let defined = self.terms.defined(int)?;
         let bounds = self.bounds_where(int, &[(defined, true)])?;
         self.note_bounds(int, bounds)

@@ -12,6 +12,9 @@ const MAX_SYMBOLS: usize = 6;
 /// Fixes offered for each answer.
 const MAX_FIXES: usize = 3;
 
+/// Nodes in an alternative of the question that is simple enough to offer.
+const MAX_PART_NODES: u32 = 12;
+
 /// The largest modulus that a fix may use.
 const MAX_MODULUS: i64 = 1 << 24;
 
@@ -72,6 +75,9 @@ impl Env {
         }
         let parts = self.terms.operands(goal.answer, goal.question);
         for &part in parts.iter().take(MAX_SYMBOLS).filter(|_| parts.len() > 1) {
+            if self.terms.traits(part).size > MAX_PART_NODES {
+                continue;
+            }
             let check = self.terms.with_value(part, goal.answer)?;
             let fix = self.is_fix(goal, check)?.then_some((Kind::Part, check));
             self.add_if_weakest(fix, &mut found);

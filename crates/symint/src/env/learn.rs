@@ -61,7 +61,7 @@ impl Env {
         // A fact that holds has a value, so its divisors are not zero.
         let fact = self.terms.defined_and_true(cond)?;
         if fact != cond {
-            self.require_defined(cond)?;
+            self.require_all_defined(cond)?;
         }
         let mut changes = Some(Vec::new());
         if !self.is_stored_assignment_kept(fact) {

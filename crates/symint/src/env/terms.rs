@@ -8,6 +8,9 @@ use crate::{
     Symbol, Term,
 };
 
+/// Nodes in the condition that a term has a value, up to which it is all checked when the term is built.
+const MAX_CHECKED_AT_ONCE: u32 = 1024;
+
 impl Env {
     /// Stores an integer expression. Dividing by a known zero is an error.
     #[inline(always)]
@@ -64,11 +67,32 @@ impl Env {
         self.terms.defined(term)
     }
 
-    /// Fails if the facts leave `term` a value at no assignment.
+    /// Fails if the facts leave a newly built `term` a value at no assignment.
+    ///
+    /// Of a long chain of divisions only the last is looked at closely, as doing all again for each
+    /// new link would take quadratic time. A question about the term looks at all.
     pub fn require_defined(&mut self, term: impl Into<Term>) -> Result<()> {
         let term = term.into();
         let defined = self.definedness(term)?;
-        if self.side(defined, true)? != Side::Impossible {
+        let last_parts = std::iter::successors(Some(defined), |&cond| match self.terms.cond_node(cond) {
+            CondNode::And(_, last) => Some(last),
+            _ => None,
+        });
+        let short = last_parts.take(8).find(|&part| self.terms.traits(part).size <= MAX_CHECKED_AT_ONCE);
+        let needed = if self.ranges().cond(defined) == Some(false) { Some(defined) } else { short };
+        self.require_possible(needed.unwrap_or(Cond::TRUE), term)
+    }
+
+    /// [`require_defined`](Env::require_defined), however long the term.
+    pub(super) fn require_all_defined(&mut self, term: impl Into<Term>) -> Result<()> {
+        let term = term.into();
+        let defined = self.definedness(term)?;
+        self.require_possible(defined, term)
+    }
+
+    /// Fails if `needed`, without which `term` has no value, holds at no assignment.
+    fn require_possible(&mut self, needed: Cond, term: Term) -> Result<()> {
+        if self.side(needed, true)? != Side::Impossible {
             return Ok(());
         }
         let fault = self.theory.evaluator(&self.terms).value(term).err();

@@ -1,5 +1,6 @@
 //! Counting a search's work.
 
+use super::poly::Poly;
 use crate::Num;
 use crate::limits::MAX_INTEGER_BITS;
 
@@ -52,6 +53,14 @@ impl Budget {
                 _ => 20,
             });
         }
+    }
+
+    /// Charges for the numbers in `poly`. With nothing left it gives zero, so that the operators
+    /// above cannot make them larger still.
+    #[inline]
+    pub fn admit(&mut self, poly: Poly) -> Poly {
+        poly.parts().for_each(|(_, number)| self.weigh(number));
+        if self.is_spent() { Poly::default() } else { poly }
     }
 
     #[inline]

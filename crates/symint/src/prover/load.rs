@@ -138,7 +138,7 @@ impl Loader<'_, '_> {
         let fixed = self.ranges.int(int).interval.as_point().cloned().map(Poly::constant);
         let poly = fixed.unwrap_or_else(|| deep(|| self.int_node(int, node)));
         let poly = if is_whole { self.cx.whole(poly) } else { poly };
-        poly.parts().for_each(|(_, number)| self.cx.budget.weigh(number));
+        let poly = self.cx.budget.admit(poly);
         self.loaded.ints.insert(int, poly.clone());
         poly
     }
@@ -176,7 +176,7 @@ impl Loader<'_, '_> {
             rest = left;
             length += 1;
             // Gathering a term costs a fraction of a step.
-            if length % 8 == 0 && !self.cx.budget.spend(1) {
+            if length.is_multiple_of(8) && !self.cx.budget.spend(1) {
                 return Poly::default();
             }
             if self.loaded.ints.contains_key(&rest) || self.loaded.kept_whole.contains(&rest) {

@@ -12,10 +12,14 @@ const MAX_EXPONENTS: i64 = 64;
 impl Loader<'_, '_> {
     /// An unknown that stands for `term`: equal only to itself, and within its range.
     fn opaque(&mut self, term: Term, range: &Interval) -> Poly {
-        for symbol in self.ranges.terms.symbols_in(term) {
+        let terms = self.ranges.terms;
+        if self.cx.budget.is_spent() {
+            return Poly::default();
+        }
+        for symbol in terms.symbols_in(term) {
             self.symbol(symbol);
         }
-        self.cx.budget.spend((self.ranges.terms.traits(term).size as usize).min(self.ranges.terms.len()));
+        self.cx.budget.spend((terms.traits(term).size as usize).min(terms.len()));
         let var = self.cx.fresh(range.clone(), Num::ZERO, 0);
         self.loaded.opaque.push((var, term));
         Poly::var(var)

@@ -44,7 +44,9 @@ impl Context {
             Atom::Max(a, b) => self.range_of(&a).larger(&self.range_of(&b)),
             Atom::Select(_, a, b) => self.range_of(&a).hull(&self.range_of(&b)),
         };
-        range.loosened()
+        let range = range.loosened();
+        [&range.min, &range.max].into_iter().flatten().for_each(|bound| self.budget.weigh(bound));
+        range
     }
 
     pub fn range_of_product(&mut self, factors: &[Var]) -> Interval {
@@ -61,6 +63,7 @@ impl Context {
     fn range_of_sum(&mut self, poly: &Poly) -> Interval {
         let mut sum = Interval::point(poly.constant.clone());
         for (var, coefficient) in &poly.terms {
+            self.budget.weigh(coefficient);
             sum.add_scaled(&self.range(*var), coefficient);
         }
         if !self.budget.spend(poly.terms.len()) || !(2..=MAX_CORRELATED_TERMS).contains(&poly.terms.len()) {

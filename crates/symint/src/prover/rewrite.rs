@@ -120,8 +120,7 @@ impl Context {
                         unchanged
                     });
                     self.budget.spend(new.terms.len());
-                    new.parts().for_each(|(_, number)| self.budget.weigh(number));
-                    sum.add(&new, coefficient);
+                    sum.add(&self.budget.admit(new), coefficient);
                 }
             }
         }
