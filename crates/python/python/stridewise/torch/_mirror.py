@@ -11,7 +11,6 @@ import sympy
 from torch.fx.experimental.symbolic_shapes import ShapeEnv
 
 from .._native import Cond
-from ._factors import ask_by_factors
 from ._ledger import Ledger
 from ._theory import Theory
 
@@ -82,16 +81,12 @@ class Mirror:
         if known is None:
             if not isinstance(question := theory.term(expr), Cond):
                 return Verdict.ABSTAIN
-            if (known := self._settle(theory, expr, question)) is None:
+            if (known := theory.env.ask(question).known) is None:
                 return (
                     Verdict.UNKNOWN if theory.incomplete.isdisjoint(self.symbols(expr)) else Verdict.ABSTAIN
                 )
             self.proved[expr] = known
         return Verdict.TRUE if known else Verdict.FALSE
-
-    def _settle(self, theory: Theory, expr: sympy.Basic, question: Cond) -> bool | None:
-        answer = theory.env.ask(question)
-        return ask_by_factors(theory, expr) if answer.doubt == "out of budget" else answer.known
 
 
 _MIRRORS: weakref.WeakKeyDictionary[ShapeEnv, Mirror] = weakref.WeakKeyDictionary()

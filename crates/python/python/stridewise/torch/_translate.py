@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import math
 import operator
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from typing import Any
 
 import sympy
@@ -77,11 +77,8 @@ class Translator:
     but sympy reorders `b == 0 or a // b > 1`, so a division that may be by zero gives 0 there.
     """
 
-    def __init__(
-        self, env: Env, declare: Callable[[sympy.Basic], Int], opaque: Container[sympy.Basic] = ()
-    ) -> None:
-        """`declare` makes the term for a symbol, or for an expression in `opaque`."""
-        self._opaque = opaque
+    def __init__(self, env: Env, declare: Callable[[sympy.Symbol], Int]) -> None:
+        """`declare` makes the term for a symbol."""
         self._env = env
         self._declare = declare
         self._terms: dict[sympy.Basic, Term | None] = {}
@@ -99,7 +96,7 @@ class Translator:
 
     def _build(self, expr: sympy.Basic) -> Any:
         kind = type(expr)
-        if expr.is_Symbol or expr in self._opaque:
+        if expr.is_Symbol:
             return self._declare(expr)
         if expr.is_Integer:
             return self._env.constant(int(expr))
