@@ -78,7 +78,7 @@ pub(crate) enum Fidelity {
 pub(crate) enum Numbers {
     /// Constants, whose largest stride times the product of the sizes fits an `i64`.
     Plain {
-        empty: bool,
+        numel: i64,
     },
     Symbolic,
 }
@@ -291,7 +291,7 @@ impl Layout {
         };
         match reach() {
             Some(reach) if reach < i64::MAX && self.strides == self.eager.strides => {
-                Numbers::Plain { empty: self.sizes.contains(&Int::ZERO) }
+                Numbers::Plain { numel: self.sizes.iter().filter_map(|size| size.as_constant()).product() }
             }
             _ => Numbers::Symbolic,
         }

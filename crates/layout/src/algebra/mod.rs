@@ -40,6 +40,11 @@ pub(crate) trait Algebra {
     /// Whether the tensor under test, which has these sizes, is empty.
     fn is_empty(&mut self, sizes: &[Int]) -> Result<Self::Truth>;
 
+    /// The number of elements in the tensor under test, which has these sizes.
+    fn numel(&mut self, sizes: &[Int]) -> Result<Self::Value> {
+        self.product(sizes.iter().copied())
+    }
+
     /// Excuses an empty tensor from the clauses that follow, which may therefore take every size
     /// as positive. False if the tensor is plainly empty, and there is no need to go on.
     fn assume_elements(&mut self, sizes: &[Int]) -> Result<bool>;

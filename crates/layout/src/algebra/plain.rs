@@ -6,7 +6,8 @@ use super::Algebra;
 
 /// The algebra of a layout whose [`Numbers`](crate::layout::Numbers) are plain.
 pub(crate) struct Plain {
-    pub empty: bool,
+    /// The number of elements in the tensor under test.
+    pub numel: i64,
     /// Whether every clause so far has held.
     pub holds: bool,
 }
@@ -71,12 +72,17 @@ impl Algebra for Plain {
 
     #[inline]
     fn is_empty(&mut self, _: &[Int]) -> Result<bool> {
-        Ok(self.empty)
+        Ok(self.numel == 0)
+    }
+
+    #[inline]
+    fn numel(&mut self, _: &[Int]) -> Result<i64> {
+        Ok(self.numel)
     }
 
     #[inline]
     fn assume_elements(&mut self, _: &[Int]) -> Result<bool> {
-        Ok(!self.empty)
+        Ok(self.numel != 0)
     }
 
     #[inline]

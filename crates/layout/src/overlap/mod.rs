@@ -45,12 +45,12 @@ impl Layout {
     }
 
     fn collides(&self) -> Option<bool> {
-        let Numbers::Plain { empty } = self.numbers else { return None };
-        Some(!empty && search::collides(self.constant_dims())?)
+        let Numbers::Plain { numel } = self.numbers else { return None };
+        Some(numel != 0 && search::collides(self.constant_dims())?)
     }
 
     fn meets(&self, other: &Layout) -> Option<bool> {
-        let (Numbers::Plain { empty: a }, Numbers::Plain { empty: b }) = (self.numbers, other.numbers) else {
+        let (Numbers::Plain { numel: a }, Numbers::Plain { numel: b }) = (self.numbers, other.numbers) else {
             return None;
         };
         let distance = i128::from(other.offset.as_constant()?) - i128::from(self.offset.as_constant()?);
@@ -58,7 +58,7 @@ impl Layout {
             |(size, stride): (i64, i64)| Multiples { stride: stride.into(), low: 0, high: (size - 1).into() };
         let back = |dim| Multiples { low: -along(dim).high, high: 0, ..along(dim) };
         let terms = self.constant_dims().map(along).chain(other.constant_dims().map(back));
-        Some(!a && !b && search::reaches(terms.collect(), distance)?)
+        Some(a != 0 && b != 0 && search::reaches(terms.collect(), distance)?)
     }
 
     /// The constant layout that this one is at `point`.

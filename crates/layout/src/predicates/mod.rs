@@ -173,7 +173,7 @@ impl Question<'_> {
     #[inline(always)]
     fn plain(&self, x: &Layout) -> Option<Plain> {
         let plain = |x: &Layout| match x.numbers {
-            Numbers::Plain { empty } if x.premises.is_none() => Some(Plain { empty, holds: true }),
+            Numbers::Plain { numel } if x.premises.is_none() => Some(Plain { numel, holds: true }),
             _ => None,
         };
         let subject = plain(x)?;

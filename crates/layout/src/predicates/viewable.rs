@@ -26,7 +26,7 @@ pub(crate) fn counts_match<A: Algebra>(
         valid = algebra.and(valid, natural)?;
         given = A::times(&given, &size);
     }
-    let numel = algebra.product(sizes.iter().copied())?;
+    let numel = algebra.numel(sizes)?;
     let matches = match free {
         0 => algebra.equal(&numel, &given)?,
         1 => algebra.divides(&given, &numel)?,
@@ -37,54 +37,75 @@ pub(crate) fn counts_match<A: Algebra>(
 
 #[inline(always)]
 pub(super) fn viewable<A: Algebra>(algebra: &mut A, x: &Layout, target: &[Extent]) -> Result<()> {
-    let (sizes, strides) = (x.sizes(), x.strides());
+    let (sizes, strides) = (x.sizes(), &x.strides()[..x.rank()]);
     let valid = counts_match(algebra, sizes, target)?;
     if !algebra.require(None, valid) || !algebra.assume_elements(sizes)? {
         return Ok(());
     }
-    let (has_free, mut inside) = (target.contains(&Extent::Free), A::constant(1));
+    let mut inside = A::constant(1);
     let mut from_inside = Boundaries::<A, _> { rest: target.iter().rev(), count: A::constant(1) };
-    for (dim, (&size, &stride)) in sizes.iter().zip(strides).enumerate().rev() {
-        let inner = sizes[dim + 1..].iter().copied().zip(strides[dim + 1..].iter().copied());
-        let joined = continues(algebra, (size, stride), inner)?;
-        let mut clause = from_inside.or_at(algebra, joined, &inside)?;
-        // The totals are equal, so a boundary beyond a free size can be found from the other end.
-        if has_free && !A::plainly(clause, true) {
-            let outside = algebra.product(sizes[..=dim].iter().copied())?;
-            clause = Boundaries::<A, _> { rest: target.iter(), count: A::constant(1) }
-                .or_at(algebra, clause, &outside)?;
+    let mut inner = Neighbours::<A>::none();
+    for dim in (0..sizes.len()).rev() {
+        let (size, stride) = (algebra.read(sizes[dim])?, algebra.read(strides[dim])?);
+        let joined = inner.add(algebra, &size, &stride)?;
+        if !A::plainly(joined, true) {
+            let mut clause = from_inside.or_at(algebra, joined, &inside)?;
+            // The totals are equal, so a boundary beyond a free size can be found from the other end.
+            if !A::plainly(clause, true) && target.contains(&Extent::Free) {
+                let outside = algebra.product(sizes[..=dim].iter().copied())?;
+                clause = Boundaries::<A, _> { rest: target.iter(), count: A::constant(1) }
+                    .or_at(algebra, clause, &outside)?;
+            }
+            if !algebra.require(Some(dim), clause) {
+                break;
+            }
         }
-        if !algebra.require(Some(dim), clause) {
-            break;
-        }
-        inside = A::times(&inside, &algebra.read(size)?);
+        inside = A::times(&inside, &size);
     }
     Ok(())
 }
 
-/// Whether a dimension has size 1, or starts where the first of `inner` without size 1 ends.
-#[inline(always)]
-fn continues<A: Algebra>(
-    algebra: &mut A,
-    (size, stride): (Int, Int),
-    inner: impl Iterator<Item = (Int, Int)>,
-) -> Result<A::Truth> {
-    let stride = algebra.read(stride)?;
-    let mut excused = algebra.is_unit(size)?;
-    let mut all = true.into();
-    for (size, inner_stride) in inner {
-        if A::plainly(excused, true) {
-            break;
-        }
-        let (size, inner_stride) = (algebra.read(size)?, algebra.read(inner_stride)?);
-        let unit = algebra.is_one(&size)?;
-        let skipped = algebra.or(excused, unit)?;
-        let joins = algebra.or_equal(skipped, &stride, &A::times(&inner_stride, &size))?;
-        all = algebra.and(all, joins)?;
-        let is_neighbour = algebra.not(unit)?;
-        excused = algebra.or(excused, is_neighbour)?;
+/// Where the dimensions so far end, for those that can be the nearest without size 1.
+struct Neighbours<A: Algebra> {
+    /// The outermost that plainly is not of size 1.
+    firm: Option<A::Value>,
+    /// Those outside it, innermost first, each with whether it has size 1.
+    doubtful: Vec<(A::Truth, A::Value)>,
+}
+
+impl<A: Algebra> Neighbours<A> {
+    #[inline(always)]
+    fn none() -> Self {
+        Self { firm: None, doubtful: Vec::new() }
     }
-    Ok(all)
+
+    /// Takes the next dimension out. Says whether it has size 1, or starts where its neighbour ends.
+    #[inline(always)]
+    fn add(&mut self, algebra: &mut A, size: &A::Value, stride: &A::Value) -> Result<A::Truth> {
+        let unit = algebra.is_one(size)?;
+        if A::plainly(unit, true) {
+            return Ok(unit);
+        }
+        let (mut excused, mut all) = (unit, true.into());
+        for (is_unit, end) in self.doubtful.iter().rev() {
+            let skipped = algebra.or(excused, *is_unit)?;
+            let joins = algebra.or_equal(skipped, stride, end)?;
+            all = algebra.and(all, joins)?;
+            let is_neighbour = algebra.not(*is_unit)?;
+            excused = algebra.or(excused, is_neighbour)?;
+        }
+        if let Some(end) = &self.firm {
+            let joins = algebra.or_equal(excused, stride, end)?;
+            all = algebra.and(all, joins)?;
+        }
+        if A::plainly(unit, false) {
+            self.doubtful.clear();
+            self.firm = Some(A::times(stride, size));
+        } else {
+            self.doubtful.push((unit, A::times(stride, size)));
+        }
+        Ok(all)
+    }
 }
 
 /// The boundaries between new dimensions, from one end as far as any free size.
@@ -98,9 +119,6 @@ impl<'a, A: Algebra, I: Iterator<Item = &'a Extent> + Clone> Boundaries<A, I> {
     /// `clause`, or else there is a boundary after `count` elements. Each call is for more elements.
     #[inline(always)]
     fn or_at(&mut self, algebra: &mut A, clause: A::Truth, count: &A::Value) -> Result<A::Truth> {
-        if A::plainly(clause, true) {
-            return Ok(clause);
-        }
         let (mut rest, mut reached, mut found) = (self.rest.clone(), self.count.clone(), clause);
         loop {
             let here = algebra.equal(&reached, count)?;
@@ -129,10 +147,10 @@ pub(super) fn folds<A: Algebra>(
         return Ok(());
     }
     let contracted = batched.rank() - if left.rank() >= right.rank() { 1 } else { 2 };
-    let mut rows = (0..batched.rank()).filter(|&dim| dim != contracted);
-    let axis = |dim: usize| (batched.sizes[dim], batched.strides[dim]);
-    while let Some(dim) = rows.next() {
-        let clause = continues(algebra, axis(dim), rows.clone().map(axis))?;
+    let mut inner = Neighbours::<A>::none();
+    for dim in (0..batched.rank()).rev().filter(|&dim| dim != contracted) {
+        let (size, stride) = (algebra.read(batched.sizes[dim])?, algebra.read(batched.strides[dim])?);
+        let clause = inner.add(algebra, &size, &stride)?;
         algebra.require(Some(dim), clause);
     }
     Ok(())
