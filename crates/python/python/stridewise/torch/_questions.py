@@ -65,8 +65,8 @@ def _evaluate(
     *,
     forcing_spec: bool = False,
 ) -> Any:
-    mirror, expr = mirror_of(env), orig_expr
-    if not mirror.is_paused and expr not in mirror.routine and is_condition(expr):
+    expr = orig_expr
+    if is_condition(expr) and _needs_routing(mirror := mirror_of(env), expr):
         verdict, is_strict = mirror.ask(expr), fallback_value is None
         if verdict is Verdict.UNKNOWN:
             # The alternative is an error, so it is worth hearing what sympy has to say.
@@ -85,6 +85,10 @@ def _evaluate(
                 suppressed = env._suppress_guards_tls()
                 return env._inner_evaluate_expr(expr, hint, fx_node, forcing_spec, suppressed, False)
     return original(env, expr, hint, fx_node, fallback_value, forcing_spec=forcing_spec)
+
+
+def _needs_routing(mirror: Mirror, expr: Any) -> bool:
+    return not mirror.is_paused and expr not in mirror.routine
 
 
 def _check(original: Original, env: ShapeEnv, orig_expr: Any, *args: Any, **kwargs: Any) -> Any:
