@@ -105,6 +105,7 @@ impl Costs {
                 FloatNode::Const(_) => Ok(0),
                 FloatNode::FromInt(a) => total(self.float, &[a.into()]),
                 FloatNode::Ratio(a, b) => total(self.float, &[a.into(), b.into()]),
+                FloatNode::Unary(_, a) => total(self.float, &[a.into()]),
                 FloatNode::Binary(_, a, b) => total(self.float, &[a.into(), b.into()]),
             },
         }

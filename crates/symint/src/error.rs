@@ -63,7 +63,9 @@ pub enum Error {
         term: String,
     },
     /// A term has no value: an exponent is negative, or a float is not finite.
-    #[error("`{term}` has no value: an exponent or a shift is negative, or a float is out of range")]
+    #[error(
+        "`{term}` has no value: an exponent, a shift or a root's operand is negative, or a float is out of range"
+    )]
     NoValue {
         /// The term, printed.
         term: String,

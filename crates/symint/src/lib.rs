@@ -44,7 +44,7 @@ pub use error::{DataDependent, Error, Result};
 pub use expr::{CondExpr, IntExpr};
 pub use source::Source;
 pub use term::{
-    Assignment, Cond, CondNode, Float, FloatNode, FloatOp, Int, IntNode, IntOp, Relation, Rounding, Symbol,
-    SymbolInfo, Term,
+    Assignment, Cond, CondNode, Float, FloatFn, FloatNode, FloatOp, Int, IntNode, IntOp, Relation, Rounding,
+    Symbol, SymbolInfo, Term,
 };
 pub use theory::Fact;

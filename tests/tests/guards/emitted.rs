@@ -26,6 +26,9 @@ const EXPRESSIONS: &[&str] = &[
     "int(b == 0 or a % b >= 1)",
     "math.ceil(a / b) + math.floor(a * 0.3) + math.trunc(b / 2) + round(a / 2)",
     "int(a / 2 < float(b) - 0.5)",
+    "int(math.sqrt(a) + abs(b / 4) + max(a * 0.5, 1.0) - min(b / 2, 3.0))",
+    "math.ceil(math.log2(a)) + round(math.log(b * 0.5))",
+    "math.floor(math.pow(a % 9 - 4, b % 9 / 2 - 1))",
     "int(a + b < 2 ** 63)",
 ];
 
@@ -105,7 +108,7 @@ fn spelt(value: Option<Num>) -> String {
 fn python_gives_the_value_of_the_text_that_was_read() {
     let ((mut env, terms), points) = (table(), grid(&[&SMALL[..], &LARGE].concat()));
     let mut code = format!(
-        "def show(f):\n    for a, b in {points:?}:\n        try: print(f(a, b))\n        except ZeroDivisionError: print('none')\n"
+        "def show(f):\n    for a, b in {points:?}:\n        try: print(f(a, b))\n        except (ZeroDivisionError, ValueError): print('none')\n"
     );
     let mut expected = Vec::new();
     for (text, &term) in EXPRESSIONS.iter().zip(&terms) {
@@ -211,8 +214,11 @@ fn smtlib_gives_each_operator_pythons_value() {
     let ((mut env, terms), mut code, mut questions) = (table(), String::new(), 0);
     let [a, b] = symbols(&env)[..] else { panic!("two symbols") };
     for point in grid(&[-7, 0, 5]).into_iter().chain([[3, -2], [-1, 8]]) {
-        let equations =
-            terms.iter().filter_map(|&term| Some(term.eq(exact(&env, term, &point)?))).collect::<Vec<_>>();
+        // SMT-LIB cannot define a logarithm or a power of floats.
+        let defined =
+            EXPRESSIONS.iter().zip(&terms).filter(|(text, _)| !text.contains("log") && !text.contains("pow"));
+        let equations: Vec<_> =
+            defined.filter_map(|(_, &term)| Some(term.eq(exact(&env, term, &point)?))).collect();
         let equations: Vec<_> =
             equations.into_iter().map(|equation| equation.build(&mut env).unwrap()).collect();
         let question = env.all(equations).unwrap();

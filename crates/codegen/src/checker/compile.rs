@@ -255,6 +255,7 @@ impl<'a> Compiler<'a> {
                 FloatNode::Const(bits) => return Ok(self.constant(bits as i64)),
                 FloatNode::FromInt(a) => (Rare::ToFloat, self.int(a)?, self.constant(0)),
                 FloatNode::Ratio(a, b) => (Rare::Ratio, self.int(a)?, self.int(b)?),
+                FloatNode::Unary(function, a) => (Rare::OfFloat(function), self.float(a)?, self.constant(0)),
                 FloatNode::Binary(op, a, b) => (Rare::Float(op), self.float(a)?, self.float(b)?),
             };
             Ok(self.emit_rare(op, a, b))

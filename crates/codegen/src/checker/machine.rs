@@ -1,7 +1,7 @@
 //! A register machine on which most guards are one or two instructions: each computes a value and tests it.
 
 use num_integer::Integer;
-use stridewise_symint::{FloatOp, IntOp, Rounding};
+use stridewise_symint::{FloatFn, FloatOp, IntOp, Rounding};
 
 use super::screen::{self, Screen};
 use super::window::Window;
@@ -60,6 +60,7 @@ pub(super) enum Rare {
     TooLarge,
     ToFloat,
     Ratio,
+    OfFloat(FloatFn),
     Float(FloatOp),
     CompareFloats,
     Round(Rounding),
@@ -194,6 +195,7 @@ impl Op {
             Self::FloorDiv | Self::Mod | Self::Rare(Rare::Ratio) if b == 0 => Stop::NoValue,
             Self::Rare(Rare::Float(FloatOp::Div)) if f64::from_bits(b as u64) == 0.0 => Stop::NoValue,
             Self::Rare(Rare::Pow) if b < 0 => Stop::NoValue,
+            Self::Rare(Rare::OfFloat(_) | Rare::Float(FloatOp::Pow)) => Stop::NoValue,
             _ => Stop::Overflow,
         }
     }
@@ -225,6 +227,7 @@ impl Rare {
             Self::ToFloat => bits(a as f64),
             Self::Ratio if a.unsigned_abs().max(b.unsigned_abs()) > EXACT_IN_FLOAT => None,
             Self::Ratio => bits(a as f64 / b as f64),
+            Self::OfFloat(function) => bits(function.apply(x)),
             Self::Float(op) => bits(op.apply(x, y)),
             Self::CompareFloats => x.partial_cmp(&y).map(|order| order as i64),
             Self::Round(rounding) => (rounding.apply(x) as i128).try_into().ok(),

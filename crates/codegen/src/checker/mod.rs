@@ -44,8 +44,8 @@ pub enum Failure<'a> {
     /// The requirement is false.
     #[error("`{}` is false", .0.text)]
     False(&'a Requirement),
-    /// The requirement has no value: it divides by zero, or an exponent is negative.
-    #[error("`{}` has no value: a divisor is zero or an exponent is negative", .0.text)]
+    /// The requirement has no value: Python would raise on it.
+    #[error("`{}` has no value: an operand is out of range, such as a divisor of zero", .0.text)]
     NoValue(&'a Requirement),
     /// The requirement cannot be computed in 64 bits.
     #[error("`{}` overflows 64 bits", .0.text)]

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use stridewise_symint::{
-    CondNode, Env, FloatNode, FloatOp, Int, IntNode, IntOp, Relation, Rounding, Symbol, Term,
+    CondNode, Env, FloatFn, FloatNode, FloatOp, Int, IntNode, IntOp, Relation, Rounding, Symbol, Term,
 };
 
 use super::{Checks, identifier, quoted};
@@ -119,6 +119,7 @@ impl Printer<'_> {
             FloatNode::Const(bits) => self.fill(&format!("({:?})", f64::from_bits(bits)), &[]),
             FloatNode::FromInt(a) => self.fill("static_cast<double>($)", &[a.into()]),
             FloatNode::Ratio(a, b) => self.fill("c.ratio($, $)", &[a.into(), b.into()]),
+            FloatNode::Unary(function, a) => self.fill(float_unary(function), &[a.into()]),
             FloatNode::Binary(op, a, b) => self.fill(float_binary(op), &[a.into(), b.into()]),
         }
     }
@@ -150,6 +151,18 @@ fn float_binary(op: FloatOp) -> &'static str {
         FloatOp::Sub => "c.finite($ - $)",
         FloatOp::Mul => "c.finite($ * $)",
         FloatOp::Div => "c.divide($, $)",
+        FloatOp::Pow => "c.finite(std::pow($, $))",
+        FloatOp::Min => "std::fmin($, $)",
+        FloatOp::Max => "std::fmax($, $)",
+    }
+}
+
+fn float_unary(function: FloatFn) -> &'static str {
+    match function {
+        FloatFn::Abs => "std::fabs($)",
+        FloatFn::Sqrt => "c.finite(std::sqrt($))",
+        FloatFn::Log => "c.finite(std::log($))",
+        FloatFn::Log2 => "c.finite(std::log2($))",
     }
 }
 

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 use stridewise_symint::{
-    Cond, CondNode, Env, FloatNode, FloatOp, Int, IntNode, IntOp, Num, Relation, Rounding, SymbolInfo, Term,
+    Cond, CondNode, Env, FloatFn, FloatNode, FloatOp, Int, IntNode, IntOp, Num, Relation, Rounding,
+    SymbolInfo, Term,
 };
 
 use super::identifier;
@@ -27,6 +28,11 @@ const POWER: &str = "(define-fun-rec power ((a Int) (b Int)) Int (ite (<= b 0) 1
 const BIT_AND: &str = "(define-fun-rec bit_and ((a Int) (b Int)) Int \
     (ite (or (= a 0) (= b (- 1))) a (ite (or (= b 0) (= a (- 1))) b \
     (+ (* 2 (bit_and (div a 2) (div b 2))) (ite (= (mod a 2) 1) (mod b 2) 0)))))";
+
+// SMT-LIB has no logarithm or power of floats, so a solver knows only that they are functions.
+const FLOAT_LOG: &str = "(declare-fun float_log (Float64) Float64)";
+const FLOAT_LOG2: &str = "(declare-fun float_log2 (Float64) Float64)";
+const FLOAT_POWER: &str = "(declare-fun float_power (Float64 Float64) Float64)";
 
 /// The symbols, their ranges and the facts in force, as SMT-LIB 2.
 ///
@@ -181,16 +187,33 @@ impl Writer<'_> {
             FloatNode::Ratio(a, b) => {
                 format!("((_ to_fp 11 53) RNE (/ (to_real {}) (to_real {})))", self.term(a)?, self.term(b)?)
             }
+            FloatNode::Unary(function, a) => {
+                let function = match function {
+                    FloatFn::Abs => "fp.abs",
+                    FloatFn::Sqrt => "fp.sqrt RNE",
+                    FloatFn::Log => self.unspecified("float_log", FLOAT_LOG),
+                    FloatFn::Log2 => self.unspecified("float_log2", FLOAT_LOG2),
+                };
+                format!("({function} {})", self.term(a)?)
+            }
             FloatNode::Binary(op, a, b) => {
                 let function = match op {
-                    FloatOp::Add => "fp.add",
-                    FloatOp::Sub => "fp.sub",
-                    FloatOp::Mul => "fp.mul",
-                    FloatOp::Div => "fp.div",
+                    FloatOp::Add => "fp.add RNE",
+                    FloatOp::Sub => "fp.sub RNE",
+                    FloatOp::Mul => "fp.mul RNE",
+                    FloatOp::Div => "fp.div RNE",
+                    FloatOp::Pow => self.unspecified("float_power", FLOAT_POWER),
+                    FloatOp::Min => "fp.min",
+                    FloatOp::Max => "fp.max",
                 };
-                format!("({function} RNE {} {})", self.term(a)?, self.term(b)?)
+                format!("({function} {} {})", self.term(a)?, self.term(b)?)
             }
         })
+    }
+
+    fn unspecified(&mut self, name: &'static str, declaration: &'static str) -> &'static str {
+        self.helpers.insert(declaration);
+        name
     }
 }
 

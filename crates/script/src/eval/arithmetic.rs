@@ -103,9 +103,8 @@ fn float_operator(operator: Binary) -> Result<FloatOp> {
         Binary::Sub => Ok(FloatOp::Sub),
         Binary::Mul => Ok(FloatOp::Mul),
         Binary::TrueDiv => Ok(FloatOp::Div),
-        _ => {
-            Err(Error::new("floats have only `+`, `-`, `*` and `/`")
-                .hint("round it first, as with `math.floor`"))
-        }
+        Binary::Pow => Ok(FloatOp::Pow),
+        _ => Err(Error::new("floats have only `+`, `-`, `*`, `/` and `**`")
+            .hint("round it first, as with `math.floor`")),
     }
 }

@@ -1,6 +1,8 @@
 //! Functions on numbers and conditions: Python's, and those that PyTorch prints.
 
-use stridewise_symint::{Cond, CondExpr, Env, FloatNode, Int, IntExpr, IntNode, IntOp, Relation, Rounding};
+use stridewise_symint::{
+    Cond, CondExpr, Env, FloatFn, FloatNode, FloatOp, Int, IntExpr, IntNode, IntOp, Relation, Rounding,
+};
 
 use super::arithmetic::{binary, float, integer, round, unary};
 use super::branches::select;
@@ -18,6 +20,8 @@ pub(super) enum Function {
     Operator(Binary),
     Compare(Relation),
     Round(Rounding),
+    OfFloat(FloatFn),
+    FloatPower,
     OfOne(fn(&mut Env, &Arg) -> Result<Value>),
     OfIntegers(fn(&mut Env, Int, Int) -> Built<Int>),
     OfThree(fn(&mut Env, &Arg, &Arg, &Arg) -> Result<Value>),
@@ -26,13 +30,17 @@ pub(super) enum Function {
     Piecewise,
 }
 
-use Function::{Compare, OfIntegers, OfMany, OfOne, OfThree, Operator, Piecewise, Round};
+use Function::{
+    Compare, FloatPower, OfFloat, OfIntegers, OfMany, OfOne, OfThree, Operator, Piecewise, Round,
+};
 
 /// Each function under all of its names, the commonest first.
 const FUNCTIONS: &[(&[&str], Function)] = &[
-    (&["max", "Max", "sym_max"], OfMany(|env, args| extreme(env, IntOp::Max, args))),
-    (&["min", "Min", "sym_min"], OfMany(|env, args| extreme(env, IntOp::Min, args))),
-    (&["abs", "Abs"], OfOne(|env, x| Ok(IntNode::Abs(integer(env, x)?).build(env)?.into()))),
+    (&["max"], OfMany(|env, args| extreme(env, IntOp::Max, unmixed(args)?))),
+    (&["min"], OfMany(|env, args| extreme(env, IntOp::Min, unmixed(args)?))),
+    (&["Max", "sym_max"], OfMany(|env, args| extreme(env, IntOp::Max, args))),
+    (&["Min", "sym_min"], OfMany(|env, args| extreme(env, IntOp::Min, args))),
+    (&["abs", "Abs"], OfOne(absolute)),
     (&["Eq"], Compare(Relation::Eq)),
     (&["Ne"], Compare(Relation::Ne)),
     (&["Lt"], Compare(Relation::Lt)),
@@ -64,6 +72,10 @@ const FUNCTIONS: &[(&[&str], Function)] = &[
     (&["math.trunc", "TruncToInt", "int", "sym_int"], Round(Rounding::Trunc)),
     (&["round", "RoundToInt"], Round(Rounding::Nearest)),
     (&["TruncToFloat"], OfOne(trunc_to_float)),
+    (&["math.sqrt", "OpaqueUnaryFn_sqrt", "sym_sqrt", "_sym_sqrt"], OfFloat(FloatFn::Sqrt)),
+    (&["math.log", "OpaqueUnaryFn_log"], OfFloat(FloatFn::Log)),
+    (&["math.log2", "OpaqueUnaryFn_log2", "_sym_log2"], OfFloat(FloatFn::Log2)),
+    (&["math.pow", "FloatPow"], FloatPower),
     (&["bool"], OfOne(truth)),
     (&["sum", "sym_sum"], OfMany(|env, args| fold(env, Binary::Add, Int::ZERO, args))),
     (&["math.prod"], OfMany(|env, args| fold(env, Binary::Mul, Int::ONE, args))),
@@ -87,6 +99,13 @@ impl Function {
                 Ok(compare(cx, relation, &args.required("a")?, &args.required("b")?)?.into())
             }
             Round(rounding) => Ok(round(cx.env, rounding, &args.required("x")?)?.into()),
+            OfFloat(function) => {
+                Ok(FloatNode::Unary(function, float(cx.env, &args.required("x")?)?).build(cx.env)?.into())
+            }
+            FloatPower => {
+                let (a, b) = (float(cx.env, &args.required("a")?)?, float(cx.env, &args.required("b")?)?);
+                Ok(FloatNode::Binary(FloatOp::Pow, a, b).build(cx.env)?.into())
+            }
             OfOne(function) => function(cx.env, &args.required("x")?),
             OfIntegers(function) => {
                 Ok(function(cx.env, args.required("a")?.int()?, args.required("b")?.int()?)?.into())
@@ -109,8 +128,36 @@ fn conditions(args: &[Arg]) -> Result<Vec<Cond>> {
     args.iter().map(Arg::cond).collect()
 }
 
-/// `min` or `max`. An infinity either wins or drops out.
+fn absolute(env: &mut Env, x: &Arg) -> Result<Value> {
+    Ok(match x.value {
+        Value::Float(float) => FloatNode::Unary(FloatFn::Abs, float).build(env)?.into(),
+        _ => IntNode::Abs(integer(env, x)?).build(env)?.into(),
+    })
+}
+
+fn is_float(arg: &Arg) -> bool {
+    matches!(arg.value, Value::Float(_))
+}
+
+/// Python's `max` of an integer and a float is of one type or the other, depending on their values.
+fn unmixed(args: &[Arg]) -> Result<&[Arg]> {
+    match args.iter().find(|arg| is_float(arg) != is_float(&args[0])) {
+        Some(odd) => Err(odd
+            .error("`min` and `max` take all integers or all floats")
+            .hint("convert with `float`, or write `1.0` for `1`")),
+        None => Ok(args),
+    }
+}
+
+/// `min` or `max`. An infinity either wins or drops out. One float makes all floats, as in `torch.sym_max`.
 fn extreme(env: &mut Env, operator: IntOp, args: &[Arg]) -> Result<Value> {
+    if args.iter().any(is_float) {
+        let (operator, first) =
+            (if operator == IntOp::Min { FloatOp::Min } else { FloatOp::Max }, float(env, &args[0])?);
+        let step =
+            |best, arg| -> Result<_> { Ok(FloatNode::Binary(operator, best, float(env, arg)?).build(env)?) };
+        return Ok(args[1..].iter().try_fold(first, step)?.into());
+    }
     let (mut finite, mut idle) = (None, None);
     for arg in args {
         match arg.value {

@@ -60,6 +60,7 @@ impl Simplifier<'_> {
             FloatNode::Const(_) => return Ok(float),
             FloatNode::FromInt(a) => FloatNode::FromInt(self.int(a)?),
             FloatNode::Ratio(a, b) => FloatNode::Ratio(self.int(a)?, self.int(b)?),
+            FloatNode::Unary(function, a) => FloatNode::Unary(function, deep(|| self.float(a))?),
             FloatNode::Binary(op, a, b) => {
                 FloatNode::Binary(op, deep(|| self.float(a))?, deep(|| self.float(b))?)
             }

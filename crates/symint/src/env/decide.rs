@@ -82,7 +82,7 @@ impl Env {
         if !self.settle(&mut decision)? && policy == Policy::Strict {
             let defined = self.terms.defined(decision.question)?;
             if self.hint_rule() == Hints::Binding && self.value_at_hints(defined) == Some(false) {
-                return Err(Error::DivisionByZero { term: self.terms.quote(decision.question) });
+                return Err(self.no_value(decision.question.into()));
             }
             let explanation = self.explain(decision.question)?;
             return Err(self.data_dependent(&decision, explanation));

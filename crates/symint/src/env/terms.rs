@@ -95,11 +95,16 @@ impl Env {
         if self.side(needed, true)? != Side::Impossible {
             return Ok(());
         }
+        Err(self.no_value(term))
+    }
+
+    /// The error for a term that has no value at the stored assignment.
+    pub(super) fn no_value(&self, term: Term) -> Error {
         let fault = self.theory.evaluator(&self.terms).value(term).err();
-        Err(self.fault_error(
+        self.fault_error(
             fault.filter(|&fault| fault == Fault::NoValue).unwrap_or(Fault::DivisionByZero),
             term,
-        ))
+        )
     }
 
     #[inline]

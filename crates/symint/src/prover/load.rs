@@ -28,6 +28,8 @@ pub(super) struct Loaded {
     conds: FxHashMap<Cond, Formula>,
     /// Variables that stand for a term that the prover cannot read.
     pub opaque: Vec<(Var, Term)>,
+    /// What stands for `a & b`, by its operands.
+    pub bit_ands: FxHashMap<[Poly; 2], Poly>,
     /// The compound terms that were met as factors or divisors.
     pub factors: Vec<Int>,
     /// Terms to keep whole, wherever they stand.
@@ -45,6 +47,7 @@ impl Loaded {
         self.ints.clear();
         self.conds.clear();
         self.opaque.clear();
+        self.bit_ands = FxHashMap::default();
         self.factors.clear();
         self.kept_whole = FxHashSet::default();
     }

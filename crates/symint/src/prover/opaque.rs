@@ -34,9 +34,10 @@ impl Loader<'_, '_> {
         if valid == Formula::TRUE {
             return exact;
         }
-        let range = self.ranges.int(int).interval;
-        let opaque = self.opaque(int.into(), &range);
-        let opaque = self.capped(int, opaque);
+        let opaque = match self.ranges.terms.int_node(int) {
+            IntNode::Binary(IntOp::BitAnd, a, b) if !self.keeps_symbols => self.bit_and(int, [a, b]),
+            _ => self.opaque_int(int),
+        };
         self.cx.select(valid, exact, opaque)
     }
 
@@ -54,17 +55,29 @@ impl Loader<'_, '_> {
         self.cx.any(Formulas::from_slice(&cases))
     }
 
-    /// `a & b <= a` if `a` is not negative, which a minimum with `a` says without a new fact.
-    fn capped(&mut self, int: Int, mut opaque: Poly) -> Poly {
-        if let IntNode::Binary(IntOp::BitAnd, a, b) = self.ranges.terms.int_node(int) {
-            for operand in [a, b] {
-                if self.ranges.int(operand).interval.is_nonnegative() && !self.keeps_symbols {
-                    let cap = self.int(operand);
-                    opaque = self.cx.min(opaque, cap);
-                }
+    fn opaque_int(&mut self, int: Int) -> Poly {
+        let range = self.ranges.int(int).interval;
+        self.opaque(int.into(), &range)
+    }
+
+    /// One unknown stands for `a & b` and `b & a`, however `a` and `b` are written.
+    fn bit_and(&mut self, int: Int, operands: [Int; 2]) -> Poly {
+        let [a, b] = operands.map(|operand| self.int(operand));
+        if a == b {
+            return a;
+        }
+        if let Some(known) = self.loaded.bit_ands.get(&[b.clone(), a.clone()]) {
+            return known.clone();
+        }
+        let mut result = self.opaque_int(int);
+        // a & b <= a if a >= 0, which a minimum with `a` says without a new fact.
+        for (operand, cap) in operands.into_iter().zip([&a, &b]) {
+            if self.ranges.int(operand).interval.is_nonnegative() {
+                result = self.cx.min(result, cap.clone());
             }
         }
-        opaque
+        self.loaded.bit_ands.extend([[a.clone(), b.clone()], [b, a]].map(|key| (key, result.clone())));
+        result
     }
 
     /// A power of a constant, as a choice among its values if the exponent has few.

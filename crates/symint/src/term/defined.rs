@@ -1,12 +1,15 @@
 //! Where Python gives a term a value.
 
-use super::{Cond, CondNode, FloatNode, FloatOp, Int, IntNode, IntOp, Node, Relation, Term, Terms};
+use super::{
+    Cond, CondNode, Float, FloatFn, FloatNode, FloatOp, Int, IntNode, IntOp, Node, Relation, Rounding, Term,
+    Terms,
+};
 use crate::Result;
 use crate::stack::deep;
 
 impl Terms {
-    /// The condition under which evaluating `term` reaches no zero divisor and no negative
-    /// exponent. Evaluating the condition itself never does.
+    /// The condition under which evaluating `term` reaches no operator outside its domain, such as
+    /// a zero divisor or a negative exponent. Evaluating the condition itself never does.
     #[inline]
     pub fn defined(&mut self, term: impl Into<Term>) -> Result<Cond> {
         let term = term.into();
@@ -73,14 +76,31 @@ impl Terms {
             Node::Int(IntNode::Binary(IntOp::Pow, _, exponent)) => {
                 self.compare(Relation::Ge, exponent, Int::ZERO)
             }
-            Node::Float(FloatNode::Binary(FloatOp::Div, _, divisor)) => match self.float_node(divisor) {
-                FloatNode::FromInt(int) => self.compare(Relation::Ne, int, Int::ZERO),
-                _ => {
-                    let zero = self.float(FloatNode::Const(0))?;
-                    self.compare_floats(Relation::Ne, divisor, zero)
-                }
-            },
+            Node::Float(FloatNode::Binary(FloatOp::Div, _, divisor)) => self.sign(divisor, Relation::Ne),
+            Node::Float(FloatNode::Binary(FloatOp::Pow, base, exponent)) => self.has_power(base, exponent),
+            Node::Float(FloatNode::Unary(FloatFn::Sqrt, a)) => self.sign(a, Relation::Ge),
+            Node::Float(FloatNode::Unary(FloatFn::Log | FloatFn::Log2, a)) => self.sign(a, Relation::Gt),
             _ => Ok(Cond::TRUE),
         }
+    }
+
+    /// Zero has no negative power, and a negative number only whole ones.
+    fn has_power(&mut self, base: Float, exponent: Float) -> Result<Cond> {
+        let (is_nonzero, is_natural) = (self.sign(base, Relation::Ne)?, self.sign(exponent, Relation::Ge)?);
+        let floor = self.int(IntNode::Round(Rounding::Floor, exponent))?;
+        let floor = self.float(FloatNode::FromInt(floor))?;
+        let (is_real, is_whole) =
+            (self.sign(base, Relation::Ge)?, self.compare_floats(Relation::Eq, floor, exponent)?);
+        let (at_zero, below_zero) = (self.or(is_natural, is_nonzero)?, self.or(is_whole, is_real)?);
+        self.and(at_zero, below_zero)
+    }
+
+    /// `float` compared with zero. Converting an integer keeps its sign.
+    fn sign(&mut self, float: Float, relation: Relation) -> Result<Cond> {
+        if let FloatNode::FromInt(int) = self.float_node(float) {
+            return self.compare(relation, int, Int::ZERO);
+        }
+        let zero = self.float(FloatNode::Const(0))?;
+        self.compare_floats(relation, float, zero)
     }
 }

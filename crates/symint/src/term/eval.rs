@@ -225,6 +225,7 @@ impl<'t, F: Fn(Symbol) -> Option<Num>> Evaluator<'t, F> {
                 }
                 finite(BigRational::new(a, b).to_f64())
             }
+            FloatNode::Unary(function, a) => finite(Some(function.apply(self.float(a)?))),
             FloatNode::Binary(op, a, b) => match (self.float(a)?, self.float(b)?) {
                 (_, 0.0) if op == FloatOp::Div => Err(Fault::DivisionByZero),
                 (a, b) => finite(Some(op.apply(a, b))),

@@ -6,7 +6,7 @@
 
 use num_traits::Float as _;
 
-use super::{Cond, Float, FloatNode, FloatOp, Int, IntOp, Relation, Rounding, Term, Terms};
+use super::{Cond, Float, FloatFn, FloatNode, FloatOp, Int, IntOp, Relation, Rounding, Term, Terms};
 use crate::{Num, Result};
 
 /// Every integer of at most this magnitude is a float.
@@ -153,19 +153,26 @@ impl Terms {
                 .as_constant()
                 .filter(|&scale| scale > 0 && scale.count_ones() == 1)
                 .map(|scale| Dyadic { numerator: a, scale, valid: Cond::TRUE }),
-            FloatNode::Binary(..) if self.float_size(float) > MAX_MODELLED_SIZE => None,
-            FloatNode::Binary(FloatOp::Div, ..) => None,
-            FloatNode::Binary(FloatOp::Mul, a, b) => self.dyadic_product(a, b)?,
-            FloatNode::Binary(op, a, b) => match self.over_common_scale(a, b)? {
-                Some((a, b, _)) => {
-                    let op = if op == FloatOp::Add { IntOp::Add } else { IntOp::Sub };
-                    Some(Dyadic { numerator: self.binary(op, a.numerator, b)?, ..a })
-                }
+            _ if self.float_size(float) > MAX_MODELLED_SIZE => None,
+            FloatNode::Unary(FloatFn::Abs, a) => match self.dyadic(a)? {
+                Some(a) => Some(Dyadic { numerator: self.abs(a.numerator)?, ..a }),
                 None => None,
             },
+            FloatNode::Unary(..) | FloatNode::Binary(FloatOp::Div | FloatOp::Pow, ..) => None,
+            FloatNode::Binary(FloatOp::Mul, a, b) => self.dyadic_product(a, b)?,
+            FloatNode::Binary(FloatOp::Add, a, b) => self.on_numerators(IntOp::Add, a, b)?,
+            FloatNode::Binary(FloatOp::Sub, a, b) => self.on_numerators(IntOp::Sub, a, b)?,
+            FloatNode::Binary(FloatOp::Min, a, b) => self.on_numerators(IntOp::Min, a, b)?,
+            FloatNode::Binary(FloatOp::Max, a, b) => self.on_numerators(IntOp::Max, a, b)?,
         };
         let Some(found) = found else { return Ok(None) };
         Ok(Some(Dyadic { valid: self.and_within(found.valid, found.numerator, EXACT)?, ..found }))
+    }
+
+    /// `op(a / s, b / s) == op(a, b) / s`, for a sum, a difference, a minimum or a maximum.
+    fn on_numerators(&mut self, op: IntOp, a: Float, b: Float) -> Result<Option<Dyadic>> {
+        let Some((a, b, _)) = self.over_common_scale(a, b)? else { return Ok(None) };
+        Ok(Some(Dyadic { numerator: self.binary(op, a.numerator, b)?, ..a }))
     }
 
     fn dyadic_product(&mut self, a: Float, b: Float) -> Result<Option<Dyadic>> {
@@ -179,10 +186,12 @@ impl Terms {
     fn float_size(&self, float: Float) -> u32 {
         let (mut size, mut pending) = (0, vec![float]);
         while let Some(next) = pending.pop().filter(|_| size <= MAX_MODELLED_SIZE) {
-            if let FloatNode::Binary(_, a, b) = self.float_node(next) {
-                size += 1;
-                pending.extend([a, b]);
+            match self.float_node(next) {
+                FloatNode::Unary(_, a) => pending.push(a),
+                FloatNode::Binary(_, a, b) => pending.extend([a, b]),
+                _ => continue,
             }
+            size += 1;
         }
         size
     }

@@ -6,6 +6,7 @@ mod build;
 mod defined;
 mod eval;
 mod exact;
+mod float_ops;
 mod node;
 mod print;
 mod store;
@@ -13,7 +14,8 @@ mod symbol;
 
 pub use eval::Assignment;
 pub(crate) use eval::{Evaluator, Fault, apply};
+pub use float_ops::{FloatFn, FloatOp};
 pub(crate) use node::Node;
-pub use node::{Cond, CondNode, Float, FloatNode, FloatOp, Int, IntNode, IntOp, Relation, Rounding, Term};
+pub use node::{Cond, CondNode, Float, FloatNode, Int, IntNode, IntOp, Relation, Rounding, Term};
 pub(crate) use store::{Symbols, Terms, TermsMark, fresh_tag};
 pub use symbol::{Symbol, SymbolInfo};

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::fmt;
 
 use super::Symbol;
+use super::{FloatFn, FloatOp};
 use crate::Num;
 
 /// An integer term: a small `Copy` id into an [`Env`](crate::Env), or a constant held inline.
@@ -252,31 +253,6 @@ impl Rounding {
     }
 }
 
-/// An operator on two floats.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum FloatOp {
-    /// `a + b`
-    Add,
-    /// `a - b`
-    Sub,
-    /// `a * b`
-    Mul,
-    /// `a / b`
-    Div,
-}
-
-impl FloatOp {
-    /// The result, rounded to a float.
-    pub fn apply(self, a: f64, b: f64) -> f64 {
-        match self {
-            FloatOp::Add => a + b,
-            FloatOp::Sub => a - b,
-            FloatOp::Mul => a * b,
-            FloatOp::Div => a / b,
-        }
-    }
-}
-
 /// The outermost operator of an [`Int`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum IntNode {
@@ -322,6 +298,8 @@ pub enum FloatNode {
     FromInt(Int),
     /// `a / b` on integers: the float nearest to the exact quotient.
     Ratio(Int, Int),
+    /// A function of a float.
+    Unary(FloatFn, Float),
     /// An operator on two floats.
     Binary(FloatOp, Float, Float),
 }
@@ -359,7 +337,7 @@ impl Node {
             Node::Int(IntNode::Neg(a) | IntNode::Abs(a)) | Node::Float(FloatNode::FromInt(a)) => {
                 visit(a.into())
             }
-            Node::Int(IntNode::Round(_, a)) => visit(a.into()),
+            Node::Int(IntNode::Round(_, a)) | Node::Float(FloatNode::Unary(_, a)) => visit(a.into()),
             Node::Cond(CondNode::Not(a)) => visit(a.into()),
         }
     }

@@ -2,7 +2,9 @@
 
 use std::fmt::Write;
 
-use super::{Cond, CondNode, Float, FloatNode, FloatOp, Int, IntNode, IntOp, Rounding, Symbol, Term, Terms};
+use super::{
+    Cond, CondNode, Float, FloatFn, FloatNode, FloatOp, Int, IntNode, IntOp, Rounding, Symbol, Term, Terms,
+};
 use crate::limits::MAX_PRINTED_NODES;
 use crate::stack::deep;
 use crate::{Error, Result};
@@ -206,6 +208,13 @@ impl Printer<'_> {
             FloatNode::Binary(FloatOp::Sub, a, b) => self.infix(a, "-", b, SUM, least),
             FloatNode::Binary(FloatOp::Mul, a, b) => self.infix(a, "*", b, PRODUCT, least),
             FloatNode::Binary(FloatOp::Div, a, b) => self.infix(a, "/", b, PRODUCT, least),
+            FloatNode::Binary(FloatOp::Pow, a, b) => self.call("math.pow", &[a.into(), b.into()]),
+            FloatNode::Binary(FloatOp::Min, a, b) => self.call("min", &[a.into(), b.into()]),
+            FloatNode::Binary(FloatOp::Max, a, b) => self.call("max", &[a.into(), b.into()]),
+            FloatNode::Unary(FloatFn::Abs, a) => self.call("abs", &[a.into()]),
+            FloatNode::Unary(FloatFn::Sqrt, a) => self.call("math.sqrt", &[a.into()]),
+            FloatNode::Unary(FloatFn::Log, a) => self.call("math.log", &[a.into()]),
+            FloatNode::Unary(FloatFn::Log2, a) => self.call("math.log2", &[a.into()]),
         }
     }
 }

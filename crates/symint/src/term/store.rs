@@ -10,7 +10,9 @@ use smallvec::SmallVec;
 
 use super::node::Id;
 use super::symbol::is_valid_name;
-use super::{Cond, CondNode, Float, FloatNode, FloatOp, Int, IntNode, IntOp, Node, Symbol, SymbolInfo, Term};
+use super::{
+    Cond, CondNode, Float, FloatFn, FloatNode, FloatOp, Int, IntNode, IntOp, Node, Symbol, SymbolInfo, Term,
+};
 use crate::limits::{MAX_INTEGER_BITS, MAX_TERMS};
 use crate::{Error, Interval, Num, Result, Source};
 
@@ -31,7 +33,7 @@ pub(crate) fn fresh_tag() -> u32 {
 pub(crate) struct Traits {
     /// Nodes in the term written out as a tree, saturating.
     pub size: u32,
-    /// Python may raise on it: a divisor could be zero, or an exponent negative.
+    /// Python may raise on it: a divisor could be zero, an exponent or a root's operand negative.
     pub partial: bool,
     pub reads_backed: bool,
     pub reads_unbacked: bool,
@@ -249,6 +251,8 @@ impl Terms {
             Node::Float(FloatNode::Binary(FloatOp::Div, _, divisor)) => {
                 !matches!(self.float_node(divisor), FloatNode::Const(bits) if f64::from_bits(bits) != 0.0)
             }
+            Node::Float(FloatNode::Binary(op, ..)) => op == FloatOp::Pow,
+            Node::Float(FloatNode::Unary(function, _)) => function != FloatFn::Abs,
             _ => false,
         }
     }

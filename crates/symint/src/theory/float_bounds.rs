@@ -6,7 +6,10 @@ use num_traits::{FromPrimitive, ToPrimitive};
 
 use super::Ranges;
 use crate::stack::deep;
-use crate::{Float, FloatNode, FloatOp, Int, Interval, Num, Relation, Rounding};
+use crate::{Float, FloatFn, FloatNode, FloatOp, Int, Interval, Num, Relation, Rounding};
+
+/// Floats by which two results of a maths library can be out of order. Each is within one of the truth.
+const LIBRARY_ERROR: u32 = 4;
 
 /// The finite floats from `min` to `max`.
 #[derive(Clone, Copy)]
@@ -25,6 +28,8 @@ impl Ranges<'_> {
             FloatNode::Const(bits) => FloatBounds { min: f64::from_bits(bits), max: f64::from_bits(bits) },
             FloatNode::FromInt(a) => self.enclose(a),
             FloatNode::Ratio(a, b) => self.enclose(a).apply(FloatOp::Div, self.enclose(b)),
+            FloatNode::Unary(function, a) => self.float(a).image(function),
+            FloatNode::Binary(FloatOp::Pow, a, b) => self.float(a).power(self.float(b)),
             FloatNode::Binary(op, a, b) => self.float(a).apply(op, self.float(b)),
         });
         self.cache.floats.insert(float, (version, bounds));
@@ -61,6 +66,40 @@ impl FloatBounds {
             hull = FloatBounds { min: hull.min.min(corner), max: hull.max.max(corner) };
         }
         hull
+    }
+
+    fn image(self, function: FloatFn) -> FloatBounds {
+        // Each function rises over the operands that it takes, apart from `abs`.
+        let rising =
+            FloatBounds { min: function.apply(self.min.max(0.0)), max: function.apply(self.max.max(0.0)) };
+        match function {
+            FloatFn::Abs => FloatBounds { min: rising.min.max(-self.max), max: rising.max.max(-self.min) },
+            FloatFn::Sqrt => rising,
+            // log(a) >= 0 for a >= 1
+            FloatFn::Log | FloatFn::Log2 => {
+                rising.widened(if self.min >= 1.0 { 0.0 } else { f64::NEG_INFINITY })
+            }
+        }
+    }
+
+    /// Over bases that are not negative, a power moves one way with each operand.
+    fn power(self, exponent: FloatBounds) -> FloatBounds {
+        if self.min < 0.0 {
+            return Self::ALL;
+        }
+        // a ** b >= 1 for a >= 1 and b >= 0. A base of -0.0 would give the corners a sign.
+        let floor = if self.min >= 1.0 && exponent.min >= 0.0 { 1.0 } else { 0.0 };
+        FloatBounds { min: self.min.abs(), max: self.max.abs() }.apply(FloatOp::Pow, exponent).widened(floor)
+    }
+
+    /// Allows for a maths library's error in logarithms and powers, though not below `floor`.
+    fn widened(self, floor: f64) -> FloatBounds {
+        let outward =
+            |value: f64, step: fn(f64) -> f64| (0..LIBRARY_ERROR).fold(value, |value, _| step(value));
+        FloatBounds {
+            min: outward(self.min, f64::next_down).max(floor),
+            max: outward(self.max, f64::next_up),
+        }
     }
 
     pub(super) fn rounded(self, rounding: Rounding) -> Interval {

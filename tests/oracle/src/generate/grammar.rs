@@ -38,7 +38,9 @@ pub const OPAQUE: Forms = &[
 
 pub const FLOATS: Forms = &[
     "float($a)", "$a / $b", "$a / $k", "0.5", "$f * $a", "$f + $g", "$f - $g", "$f * $g", "$f / $g", "$a * 0.1",
-    "$a * 1.5", "$a / -2.0", "$a + 0.5", "-$f", "$a * 1e-7", "1e18", "$a * ($b / $a)",
+    "$a * 1.5", "$a / -2.0", "$a + 0.5", "-$f", "$a * 1e-7", "1e18", "$a * ($b / $a)", "abs($f)",
+    "min($f, $g)", "max($f, 1.0)", "math.sqrt($a)", "math.sqrt($f)", "math.log($f)", "math.log2($a)", "$a ** 0.5",
+    "math.pow($f, $j)", "math.pow($k, $f)",
 ];
 
 pub const CONDITIONS: Forms = &[
@@ -93,6 +95,7 @@ pub const NEAR_LAWS: &[(&str, &str)] = &[
 
 pub const OPAQUE_NEAR_LAWS: &[(&str, &str)] = &[
     ("$a & $b", "$a"),
+    ("$a & $b", "$b & ($a + $n)"),
     ("$a | $b", "$a + $b"),
     ("$a ^ $b", "$a - $b"),
     ("$a & ($k - 1)", "$a % $k"),

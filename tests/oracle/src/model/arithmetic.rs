@@ -19,6 +19,8 @@ pub fn apply(name: &str, arguments: &[Value]) -> Outcome<Value> {
         }
         ("/", [Int(a), Int(b)]) => Float(ratio(a, b)?),
         ("float", [a]) => Float(float(a)?),
+        ("math.sqrt" | "math.log" | "math.log2", [a]) => of_float(name, float(a)?)?,
+        ("math.pow", [a, b]) => Float(of_floats("**", float(a)?, float(b)?)?),
         (_, [Int(a), Int(b)]) => Int(of_integers(name, a, b)?),
         (_, [Int(a)]) => Int(of_integer(name, a)?),
         (_, [Float(a)]) => of_float(name, *a)?,
@@ -85,6 +87,9 @@ fn of_float(name: &str, a: f64) -> Outcome<Value> {
     match name {
         "-" => Ok(Float(-a)),
         "abs" => Ok(Float(a.abs())),
+        "math.sqrt" => require(a >= 0.0).map(|()| Float(a.sqrt())),
+        "math.log" => require(a > 0.0).map(|()| Float(a.ln())),
+        "math.log2" => require(a > 0.0).map(|()| Float(a.log2())),
         "math.floor" => whole(a.floor()),
         "math.ceil" => whole(a.ceil()),
         "math.trunc" | "int" => whole(a.trunc()),
@@ -99,6 +104,9 @@ fn of_floats(name: &str, a: f64, b: f64) -> Outcome<f64> {
         "-" => Ok(a - b),
         "*" => Ok(a * b),
         "/" => require(b != 0.0).map(|()| a / b),
+        "**" => require(a > 0.0 || (a == 0.0 && b >= 0.0) || (a < 0.0 && b == b.floor())).map(|()| a.powf(b)),
+        "min" => Ok(if b < a { b } else { a }),
+        "max" => Ok(if b > a { b } else { a }),
         _ => Err(Stop::Beyond),
     }
 }
