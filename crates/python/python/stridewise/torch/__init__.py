@@ -49,9 +49,9 @@ def enable() -> Activation:
     Raises `UnsupportedTorchError`, and changes nothing, on a PyTorch that it was not tested with.
     """
     _verify_torch()
-    from . import _explain, _mirror, _questions, _shortcuts
+    from . import _explain, _mirror, _prune, _questions, _shortcuts
 
-    hooks = _questions.HOOKS + _explain.HOOKS + _shortcuts.HOOKS
+    hooks = _questions.HOOKS + _explain.HOOKS + _prune.HOOKS + _shortcuts.HOOKS
     _PATCHES.add(hooks)
 
     def undo() -> None:
@@ -89,7 +89,7 @@ def _verify_torch() -> None:
             f"{' and '.join(TESTED_VERSIONS)}, not {torch.__version__}"
         )
     try:
-        from . import _explain, _ledger, _record, _shortcuts  # noqa: F401
+        from . import _explain, _ledger, _prune, _record, _shortcuts  # noqa: F401
 
         _ledger.verify_names()
     except (ImportError, AttributeError) as error:

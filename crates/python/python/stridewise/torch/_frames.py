@@ -10,15 +10,12 @@ from pathlib import Path
 from types import FrameType
 
 import torch
-from torch.fx.experimental import sym_node, symbolic_shapes
+from torch.fx.experimental import symbolic_shapes
 
 from ._patch import Hook
 
 TORCH_FOLDER = os.path.dirname(torch.__file__) + os.sep
 PLUG_IN_FOLDER = os.path.dirname(__file__) + os.sep
-
-_RELAYS = (PLUG_IN_FOLDER, torch.__file__, sym_node.__file__, symbolic_shapes.__file__)
-"""Files that only pass a question on from whoever asks it."""
 
 
 def first_frame_outside(paths: tuple[str, ...]) -> FrameType | None:
@@ -26,14 +23,6 @@ def first_frame_outside(paths: tuple[str, ...]) -> FrameType | None:
     while frame and frame.f_code.co_filename.startswith(paths):
         frame = frame.f_back
     return frame
-
-
-def is_asked_by_user() -> bool:
-    """Whether the question being answered is the traced program's own, and not an operator's."""
-    frame = first_frame_outside(_RELAYS)
-    file = frame.f_code.co_filename if frame else ""
-    # Dynamo asks on behalf of the code that it interprets, and runs its `torch._check` on fake values.
-    return not file.startswith(TORCH_FOLDER) or file.startswith(TORCH_FOLDER + "_dynamo")
 
 
 @functools.cache

@@ -10,7 +10,7 @@ from __future__ import annotations
 import inspect
 import itertools
 import operator
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Any, NamedTuple
 
 import sympy
@@ -93,6 +93,7 @@ class Ledger:
     def __init__(self, shape_env: ShapeEnv) -> None:
         self.entries: list[Entry] = []
         self._shape_env = shape_env
+        self._guards = shape_env.guards
         self._version = (0, 0, -1, -1)
         self._asserts_read: dict[sympy.Symbol | None, int] = {}
         self._ranges: dict[sympy.Symbol, Any] = {}
@@ -111,7 +112,7 @@ class Ledger:
             env._var_to_range_version_counter,
             env._replacements_version_counter,
         )
-        if len(env.guards) < guards or env.num_deferred_runtime_asserts < asserts:
+        if env.guards is not self._guards or len(env.guards) < guards or env.num_deferred_runtime_asserts < asserts:
             return False
         rewritten = (env.var_to_range.get(symbol) is not self._ranges.get(symbol) for symbol in symbols)
         if (self._version[2] != ranges or any(rewritten)) and not self._read_ranges():
@@ -124,6 +125,15 @@ class Ledger:
         if env.num_deferred_runtime_asserts > asserts:
             self._read_asserts()
         return True
+
+    def drop_guards(self, implied: Container[int]) -> None:
+        """Takes the guards at some positions out of the `ShapeEnv`. The rest imply them, so they stay facts.
+
+        The list is replaced, which tells any other ledger to start again.
+        """
+        env = self._shape_env
+        self._guards = env.guards = [guard for index, guard in enumerate(env.guards) if index not in implied]
+        self._version = (len(env.guards), *self._version[1:])
 
     def _read_ranges(self) -> bool:
         for symbol, values in self._range_changes.of(self._shape_env.var_to_range):

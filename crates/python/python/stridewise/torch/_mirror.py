@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import enum
 import weakref
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 import sympy
+import torch
 from torch.fx.experimental.symbolic_shapes import ShapeEnv
 
 from .._native import Cond
@@ -22,7 +23,7 @@ class Verdict(enum.Enum):
     FALSE = enum.auto()
     UNKNOWN = enum.auto()
     ABSTAIN = enum.auto()
-    """It cannot read the condition, or lacks a fact about it, so PyTorch may know better."""
+    """It cannot read the condition, lacks a fact about it, or needs an export's sizes to be 2 or more."""
 
 
 class Mirror:
@@ -33,13 +34,14 @@ class Mirror:
         """While this is set, every question goes PyTorch's own way."""
         self._shape_env = weakref.proxy(shape_env)
         self._symbols: dict[sympy.Basic, frozenset[sympy.Symbol]] = {}
+        self._is_export = False
         self._start()
 
     def _start(self) -> None:
         self.proved: dict[sympy.Basic, bool] = {}
         """Each condition that the engine has settled, with its value."""
         self.routine: set[sympy.Basic] = set()
-        """Those of them that need no special care, whoever asks."""
+        """Conditions that are settled, and need no special care when they are asked again."""
         self._ledger = Ledger(self._shape_env)
         self._theories: dict[tuple[bool, bool], Theory] = {}
 
@@ -61,13 +63,30 @@ class Mirror:
     def is_backed(self, expr: sympy.Basic) -> bool:
         return bool(self._shape_env.backed_var_to_val.keys() >= self.symbols(expr))
 
-    def theory(self, expr: sympy.Basic, *, small_sizes: bool = False) -> Theory:
-        """The facts that may answer `expr`, up to date.
-
-        Guards choose a program before any assert runs, so a backed question is never answered from data.
-        """
-        while not self._ledger.update(self.symbols(expr)):
+    def theory(self, expr: sympy.Basic) -> Theory:
+        """The facts that hold on every run of the program and may answer `expr`, up to date."""
+        if not self._is_export and torch.compiler.is_exporting():
+            self._is_export = True
             self._start()
+        self._read(self.symbols(expr))
+        return self._theory(expr, small_sizes=self._is_export)
+
+    def traced_theory(self, expr: sympy.Basic) -> Theory:
+        """The same with sizes as PyTorch traces them, from 2. Only in an export does it differ."""
+        self.theory(expr)
+        return self._theory(expr, small_sizes=False)
+
+    def drop_guards(self, implied: Collection[int]) -> None:
+        if implied:
+            self._read(())
+            self._ledger.drop_guards(implied)
+
+    def _read(self, symbols: Collection[sympy.Symbol]) -> None:
+        while not self._ledger.update(symbols):
+            self._start()
+
+    def _theory(self, expr: sympy.Basic, *, small_sizes: bool) -> Theory:
+        """Guards choose a program before any assert runs, so a backed question is never answered from data."""
         data = not self.is_backed(expr)
         if (theory := self._theories.get((data, small_sizes))) is None:
             theory = Theory(self._shape_env, data=data, small_sizes=small_sizes)
@@ -75,18 +94,25 @@ class Mirror:
         theory.catch_up(self._ledger.entries)
         return theory
 
-    def ask(self, expr: sympy.Basic, *, small_sizes: bool = False) -> Verdict:
-        theory = self.theory(expr, small_sizes=small_sizes)
-        known = None if small_sizes else self.proved.get(expr)
-        if known is None:
+    def ask(self, expr: sympy.Basic) -> Verdict:
+        """An exported program accepts sizes 0 and 1, although PyTorch traces as if each were 2 or more.
+        What follows only from that is left to PyTorch, so it gets a guard exactly where it did before."""
+        theory = self.theory(expr)
+        if (known := self.proved.get(expr)) is None:
             if not isinstance(question := theory.term(expr), Cond):
                 return Verdict.ABSTAIN
             if (known := theory.env.ask(question).known) is None:
-                return (
-                    Verdict.UNKNOWN if theory.incomplete.isdisjoint(self.symbols(expr)) else Verdict.ABSTAIN
-                )
+                lacks_facts = not theory.incomplete.isdisjoint(self.symbols(expr))
+                return Verdict.ABSTAIN if lacks_facts or self._needs_large_sizes(expr) else Verdict.UNKNOWN
             self.proved[expr] = known
         return Verdict.TRUE if known else Verdict.FALSE
+
+    def _needs_large_sizes(self, expr: sympy.Basic) -> bool:
+        if not self._is_export:
+            return False
+        theory = self.traced_theory(expr)
+        question = theory.term(expr)
+        return not isinstance(question, Cond) or theory.env.ask(question).known is not None
 
 
 _MIRRORS: weakref.WeakKeyDictionary[ShapeEnv, Mirror] = weakref.WeakKeyDictionary()

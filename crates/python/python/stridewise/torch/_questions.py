@@ -7,14 +7,13 @@ from contextlib import contextmanager
 from typing import Any
 
 import sympy
-import torch
 from sympy.logic.boolalg import BooleanFunction
 from torch._inductor.codecache import FxGraphHashDetails
 from torch.fx.experimental.symbolic_shapes import ShapeEnv, ShapeGuard
 from torch.utils._sympy.functions import FloorDiv, Max, Min, Mod
 
 from .._native import __version__
-from ._frames import HIDE_FRAMES, is_asked_by_user
+from ._frames import HIDE_FRAMES
 from ._mirror import Mirror, Verdict, mirror_of
 from ._patch import Hook
 
@@ -66,29 +65,27 @@ def _evaluate(
     forcing_spec: bool = False,
 ) -> Any:
     expr = orig_expr
-    if is_condition(expr) and _needs_routing(mirror := mirror_of(env), expr):
-        verdict, is_strict = mirror.ask(expr), fallback_value is None
-        if verdict is Verdict.UNKNOWN:
-            # The alternative is an error, so it is worth hearing what sympy has to say.
-            defer = is_strict and not mirror.is_backed(expr)
-        elif mirror.is_backed(expr) and _gives_replacement(expr, verdict):
-            defer = True
-        elif _needs_large_sizes(mirror, expr, verdict):
-            defer = is_strict and is_asked_by_user()
-        else:
-            defer = False
-            if verdict is not Verdict.ABSTAIN:
-                mirror.routine.add(expr)
-        if defer:
-            # This skips PyTorch's cache, which may hold the engine's answer to another caller.
-            with mirror.paused():
-                suppressed = env._suppress_guards_tls()
-                return env._inner_evaluate_expr(expr, hint, fx_node, forcing_spec, suppressed, False)
-    return original(env, expr, hint, fx_node, fallback_value, forcing_spec=forcing_spec)
-
-
-def _needs_routing(mirror: Mirror, expr: Any) -> bool:
-    return not mirror.is_paused and expr not in mirror.routine
+    if expr is sympy.true or expr is sympy.false:
+        return expr  # as most questions are, in a model whose sizes are plain symbols
+    mirror = mirror_of(env)
+    if mirror.is_paused or expr in mirror.routine or not is_condition(expr):
+        return original(env, expr, hint, fx_node, fallback_value, forcing_spec=forcing_spec)
+    verdict, is_backed, suppressed = mirror.ask(expr), mirror.is_backed(expr), env._suppress_guards_tls()
+    if is_backed:
+        defer = _gives_replacement(expr, verdict)
+    else:
+        # The alternative is an error, so it is worth hearing what sympy has to say.
+        defer = verdict is Verdict.UNKNOWN and fallback_value is None
+    if defer:
+        # This skips PyTorch's cache, which may hold the engine's answer to another caller.
+        with mirror.paused():
+            answer = env._inner_evaluate_expr(expr, hint, fx_node, forcing_spec, suppressed, False)
+    else:
+        answer = original(env, expr, hint, fx_node, fallback_value, forcing_spec=forcing_spec)
+    # By now a backed condition has a proof or a guard.
+    if (not suppressed) if is_backed else verdict in (Verdict.TRUE, Verdict.FALSE):
+        mirror.routine.add(expr)
+    return answer
 
 
 def _check(original: Original, env: ShapeEnv, orig_expr: Any, *args: Any, **kwargs: Any) -> Any:
@@ -97,12 +94,7 @@ def _check(original: Original, env: ShapeEnv, orig_expr: Any, *args: Any, **kwar
         verdict = mirror.ask(expr)
         # A check that cannot pass is left to fail when it runs, as it may be on a branch never taken.
         if verdict is Verdict.FALSE or (
-            verdict is Verdict.TRUE
-            and (
-                _gives_replacement(expr, verdict)
-                or _narrows_range(env, expr)
-                or (_needs_large_sizes(mirror, expr, verdict) and is_asked_by_user())
-            )
+            verdict is Verdict.TRUE and (_gives_replacement(expr, verdict) or _narrows_range(env, expr))
         ):
             with mirror.paused():
                 return original(env, expr, *args, **kwargs)
@@ -130,16 +122,6 @@ def _narrows_range(env: ShapeEnv, expr: Any) -> bool:
         end = env.var_to_range[low].upper
         return not end.is_Integer or int(end) > int(high) - gap
     return False
-
-
-def _needs_large_sizes(mirror: Mirror, expr: Any, verdict: Verdict) -> bool:
-    """Whether an export is settling `expr` by sizes being 2 or more.
-
-    An exported program accepts sizes 0 and 1 regardless, so the user's own branch or check keeps its guard.
-    """
-    if verdict is Verdict.ABSTAIN or not torch.compiler.is_exporting():
-        return False
-    return mirror.ask(expr, small_sizes=True) is not verdict
 
 
 def _without_engine(original: Original, env: ShapeEnv, *args: Any, **kwargs: Any) -> Any:

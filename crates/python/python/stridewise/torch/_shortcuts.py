@@ -53,6 +53,19 @@ def _free_symbols(original: Callable[..., Any], expr: Any) -> set[Any]:
     return set(_cached_symbols(original, expr))
 
 
+def _atoms(original: Callable[..., Any], expr: Any, *types: Any) -> Any:
+    if not types or not all(isinstance(kind, type) for kind in types):
+        return original(expr, *types)
+    parts, seen = [expr], set()
+    for part in parts:
+        if not isinstance(part, sympy.Basic):
+            return original(expr, *types)
+        if id(part) not in seen:
+            seen.add(id(part))
+            parts += part.args
+    return {part for part in parts if isinstance(part, types)}
+
+
 def _print(original: Callable[..., Any], expr: Any, printer: Any) -> Any:
     # Printers of other types have state, such as the names that guards use.
     if type(printer) is not sympy.StrPrinter:
@@ -150,6 +163,7 @@ def _is_integral(polynomial: Any) -> bool:
 HOOKS = (
     Hook(PropagateUnbackedSymInts, "run_node", "self n", _run_node),
     Hook(proxy_tensor, "handle_sym_dispatch", "func args kwargs", _trace_step),
+    Hook(sympy.Basic, "atoms", "self types", _atoms),
     Hook(sympy.Add, "free_symbols", "self", _free_symbols),
     Hook(functions.FloorDiv, "_sympystr", "self printer", _print),
     Hook(functions.FloorDiv, "_xreplace", "self rule", _substitute),

@@ -46,12 +46,9 @@ class Theory:
 
     def term(self, expr: sympy.Basic) -> Term | None:
         """`expr` in the engine, if it has a counterpart there."""
-        try:
-            return self._translate(expr)
-        except (Untranslatable, Error, RecursionError):
-            return None
-        finally:
-            self._take_equalities()
+        term = self._translate.attempt(expr)
+        self._take_equalities()
+        return term
 
     def _take(self, entry: Entry) -> None:
         match entry:

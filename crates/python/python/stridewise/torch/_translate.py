@@ -12,6 +12,7 @@ import sympy
 from torch.utils._sympy import functions as fn
 
 from .._native import Cond, Env, Float, Int, sym_float, sym_ite, sym_max, sym_min
+from ..errors import Error
 
 Term = Int | Cond | Float
 
@@ -93,6 +94,13 @@ class Translator:
         if term is None:
             raise Untranslatable
         return term
+
+    def attempt(self, expr: sympy.Basic) -> Term | None:
+        """`expr` in the engine, if it has a counterpart there."""
+        try:
+            return self(expr)
+        except (Untranslatable, Error, RecursionError):
+            return None
 
     def _build(self, expr: sympy.Basic) -> Any:
         kind = type(expr)
