@@ -5,29 +5,27 @@ from __future__ import annotations
 import ast
 import contextlib
 import functools
-from collections.abc import Callable, Iterator, Mapping
+import re
+from collections.abc import Callable, Mapping
 from typing import Any
 
-import torch
-from torch._dynamo.symbolic_convert import InstructionTranslator
 from torch.fx.experimental.symbolic_shapes import ShapeEnv
 
-from .._native import Cond, Explanation
+from .._native import Cond, Env, Explanation
 from ..errors import Error
-from ._frames import PLUG_IN_FOLDER, TORCH_FOLDER, first_frame_outside
 from ._mirror import mirror_of
+from ._names import user_names
 from ._patch import Hook
 from ._questions import is_condition
 
 _MAX_SHOWN_SYMBOLS = 16
-_MAX_SEARCHED_ITEMS = 4096
 
 
 class _TorchSyntax(ast.NodeTransformer):
     """Renames symbols, and rewrites the parts of plain Python that would call `bool()` on a `SymBool`."""
 
     def __init__(self, names: Mapping[str, str]) -> None:
-        self._names = {"min": "torch.sym_min", "max": "torch.sym_max", "float": "torch.sym_float", **names}
+        self._names = {"min": "torch.sym_min", "max": "torch.sym_max", **names}
 
     def visit_Name(self, node: ast.Name) -> ast.expr:
         return ast.Name(self._names.get(node.id, node.id))
@@ -43,58 +41,48 @@ class _TorchSyntax(ast.NodeTransformer):
         return self.generic_visit(node)
 
     def visit_IfExp(self, node: ast.IfExp) -> ast.expr:
+        if _is_total_division(node):
+            division: ast.expr = self.visit(node.orelse)
+            return division
         return self._call("torch.sym_ite", node.test, node.body, node.orelse)
 
     def _call(self, function: str, *args: ast.expr) -> ast.expr:
         return ast.Call(ast.Name(function), [self.visit(arg) for arg in args], [])
 
 
-def _render(explanation: Explanation, symbols: list[str], names: Mapping[str, str]) -> str:
-    lines = ["stridewise: the facts so far do not settle it."]
+def _is_total_division(node: ast.IfExp) -> bool:
+    """Whether this is `0 if b == 0 else a // b`, which is how the translator writes `a // b`."""
+    match node:
+        case ast.IfExp(test, ast.Constant(0), ast.BinOp(_, ast.FloorDiv() | ast.Mod(), divisor)):
+            return ast.dump(test) == ast.dump(ast.Compare(divisor, [ast.Eq()], [ast.Constant(0)]))
+    return False
+
+
+def _is_recordable(check: Cond, traced: Env) -> bool:
+    """Whether PyTorch would keep `check` as a fact, and could verify it at run time."""
+    for node in ast.walk(ast.parse(repr(check))):
+        match node:
+            case ast.Div() | ast.Name("float") | ast.Constant(float()):
+                return False
+    # In an export, PyTorch ignores a check that holds for all sizes from 2.
+    return not traced.proves(traced.parse_cond(repr(check)))
+
+
+def _render(explanation: Explanation, traced: Env, symbols: list[str], origins: Mapping[str, str]) -> str:
+    lines, names = ["stridewise: the facts so far do not settle it."], user_names()
     shown = symbols[:_MAX_SHOWN_SYMBOLS]
     for value, witness in (("true", explanation.true_at), ("false", explanation.false_at)):
         if witness:
             values = ", ".join(f"{names.get(name, name)} = {witness[name]}" for name in shown)
             lines.append(f"  It is {value} at {values}{', ...' if shown != symbols else ''}.")
     for fix in explanation.fixes:
-        check = ast.unparse(_TorchSyntax(names).visit(ast.parse(repr(fix.check))))
-        lines.append(f"  torch._check({check}) makes it {str(fix.answer).lower()}.")
+        if _is_recordable(fix.check, traced):
+            check = ast.unparse(_TorchSyntax(names).visit(ast.parse(repr(fix.check))))
+            lines.append(f"  torch._check({check}) makes it {str(fix.answer).lower()}.")
+    words = set(re.findall(r"\w+", " ".join(lines)))
+    for name in sorted(words & traced.symbols.keys() - names.keys()):
+        lines.append(f"  No local variable holds {name}, which comes from {origins.get(name, 'data')}.")
     return "\n".join(lines)
-
-
-def _user_locals() -> Mapping[str, Any]:
-    """The traced values of the local variables in the user's function."""
-    try:
-        variables = InstructionTranslator.current_tx().output.current_tx.symbolic_locals
-    except AttributeError:
-        frame = first_frame_outside((TORCH_FOLDER, PLUG_IN_FOLDER))
-        return frame.f_locals if frame else {}
-    # Reading an attribute of a lazy variable would make Dynamo guard on it.
-    proxies = {name: vars(variable.unwrap()).get("proxy") for name, variable in variables.items()}
-    return {
-        name: proxy.node.meta.get("example_value")
-        for name, proxy in proxies.items()
-        if isinstance(proxy, torch.fx.Proxy)
-    }
-
-
-def _sizes_in(name: str, value: Any, depth: int = 2) -> Iterator[tuple[str, str]]:
-    """Each symbolic size in a variable, with the way to write it."""
-    if isinstance(value, torch.SymInt):
-        yield str(value), name
-    elif isinstance(value, torch.Tensor) and not value.is_nested:
-        yield from _sizes_in(f"{name}.shape", value.shape)
-    elif isinstance(value, (list, tuple)) and depth:
-        for index, item in enumerate(value[:_MAX_SEARCHED_ITEMS]):
-            yield from _sizes_in(f"{name}[{index}]", item, depth - 1)
-
-
-def _user_names(env: ShapeEnv) -> dict[str, str]:
-    """For each symbol, its shortest spelling by a local variable, or else the input that it came from."""
-    names = {symbol.name: sources[0].name for symbol, sources in env.var_to_sources.items() if sources}
-    with torch._C.DisableTorchFunction():
-        local = [size for name, value in _user_locals().items() for size in _sizes_in(name, value)]
-    return names | dict(sorted(local, key=lambda size: -len(size[1])))
 
 
 def _make_error(
@@ -108,11 +96,14 @@ def _make_error(
     question = theory.term(unhinted_expr)
     if not isinstance(question, Cond) or not theory.incomplete.isdisjoint(symbols):
         return error
+    traced = mirror.traced_theory(unhinted_expr)
+    traced.term(unhinted_expr)  # declares its symbols
+    origins = {symbol.name: sources[0].name for symbol, sources in env.var_to_sources.items() if sources}
     # Past a limit, PyTorch's own error is still the one to raise.
     with contextlib.suppress(Error, RecursionError):
         explanation = theory.env.explain(question)
         if explanation.answer.known is None:
-            note = _render(explanation, sorted(symbol.name for symbol in symbols), _user_names(env))
+            note = _render(explanation, traced.env, sorted(symbol.name for symbol in symbols), origins)
             headline, _, rest = error.args[0].partition("\n")
             error.args = (f"{headline}\n\n{note}\n{rest}",)
     return error
