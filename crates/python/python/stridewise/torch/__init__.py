@@ -7,8 +7,11 @@ with stridewise.torch.enable():
 from __future__ import annotations
 
 import atexit
+import functools
+import inspect
 import os
 from collections.abc import Callable
+from typing import ParamSpec, TypeVar
 
 import torch
 
@@ -21,13 +24,27 @@ TESTED_VERSIONS = ("2.16",)
 """The releases of PyTorch that the plug-in is tested with. It refuses any other."""
 
 _PATCHES = Patches()
+_RUNS_AFTER_THE_CALL = (
+    inspect.isclass,
+    inspect.isgeneratorfunction,
+    inspect.iscoroutinefunction,
+    inspect.isasyncgenfunction,
+)
+
+_P = ParamSpec("_P")
+_R = TypeVar("_R")
+_Undo = Callable[[], None]
 
 
 class Activation:
-    """The plug-in or a recording, in force from its creation until `close` or the end of a `with`."""
+    """The plug-in or a recording, in force from its creation until `close` or the end of a `with`.
 
-    def __init__(self, undo: Callable[[], None]) -> None:
-        self._undo: Callable[[], None] | None = undo
+    As a decorator, it is in force during each call of the function instead.
+    """
+
+    def __init__(self, start: Callable[[], _Undo]) -> None:
+        self._start = start
+        self._undo: _Undo | None = start()
 
     def close(self) -> None:
         """Puts PyTorch back as it was. Closing again does nothing."""
@@ -36,49 +53,68 @@ class Activation:
             undo()
 
     def __enter__(self) -> Activation:
+        self._undo = self._undo or self._start()
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def __call__(self, function: Callable[_P, _R]) -> Callable[_P, _R]:
+        self.close()
+        if not callable(function) or any(is_kind(function) for is_kind in _RUNS_AFTER_THE_CALL):
+            raise TypeError("only a plain function can be decorated: use `with` around the code that traces")
+
+        @functools.wraps(function, updated=())
+        def activated(*args: _P.args, **kwargs: _P.kwargs) -> _R:
+            with Activation(self._start):
+                return function(*args, **kwargs)
+
+        return activated
+
 
 def enable() -> Activation:
     """Sends PyTorch's static shape questions to the engine, in every thread.
 
-    Call it once, or use it in a `with` around `torch.export` or the calls of a compiled function.
-    Raises `UnsupportedTorchError`, and changes nothing, on a PyTorch that it was not tested with.
+    Call it once, or use it in a `with` or as a decorator around `torch.export` or the calls of a
+    compiled function. Raises `UnsupportedTorchError`, and changes nothing, on an untested PyTorch.
     """
     _verify_torch()
     from . import _explain, _mirror, _prune, _questions, _shortcuts
 
     hooks = _questions.HOOKS + _explain.HOOKS + _prune.HOOKS + _shortcuts.HOOKS
-    _PATCHES.add(hooks)
+
+    def start() -> _Undo:
+        _PATCHES.add(hooks)
+        return undo
 
     def undo() -> None:
         if _PATCHES.remove(hooks):
             _mirror.forget_mirrors()
 
-    return Activation(undo)
+    return Activation(start)
 
 
 def record(path: str | os.PathLike[str]) -> Activation:
     """Writes what PyTorch is told and asked to `path` as a `.shape` script, when it is closed.
 
-    It changes no answer, and works with or without `enable`.
+    It changes no answer, and works inside, outside or without `enable`.
     """
     _verify_torch()
     from ._record import Recorder
 
-    recorder = Recorder(path)
-    _PATCHES.add(recorder.hooks)
+    def start() -> _Undo:
+        recorder = Recorder(path)
+        _PATCHES.add(recorder.hooks)
+        atexit.register(recorder.finish)
 
-    def undo() -> None:
-        _PATCHES.remove(recorder.hooks)
-        recorder.finish()
+        def undo() -> None:
+            atexit.unregister(recorder.finish)
+            _PATCHES.remove(recorder.hooks)
+            recorder.finish()
 
-    activation = Activation(undo)
-    atexit.register(activation.close)
-    return activation
+        return undo
+
+    return Activation(start)
 
 
 def _verify_torch() -> None:

@@ -19,6 +19,8 @@ class Hook(NamedTuple):
     name: str
     parameters: str
     replacement: Callable[..., Any]
+    listens: bool = False
+    """A listener goes outside every other hook, as those may answer without calling what they replace."""
 
     def verify(self) -> None:
         original = getattr(self.owner, self.name, None)
@@ -57,7 +59,8 @@ class Patches:
 
     def _apply(self) -> None:
         self._installed.close()
-        for owner, name, _, replacement in (hook for hooks in self._users for hook in hooks):
+        in_force = (hook for hooks in self._users for hook in hooks)
+        for owner, name, _, replacement, _ in sorted(in_force, key=lambda hook: hook.listens):
             original = getattr(owner, name)
             if name in vars(owner):
                 self._installed.callback(setattr, owner, name, original)

@@ -49,7 +49,8 @@ class Recorder:
         self._cases: weakref.WeakKeyDictionary[ShapeEnv, _Case] = weakref.WeakKeyDictionary()
         self._scripts: list[list[str]] = []
         self._inside: weakref.WeakSet[ShapeEnv] = weakref.WeakSet()
-        self.hooks = (Hook(ShapeEnv, "_maybe_evaluate_static", STATIC_PARAMETERS, self._listen), HIDE_FRAMES)
+        listener = Hook(ShapeEnv, "_maybe_evaluate_static", STATIC_PARAMETERS, self._listen, listens=True)
+        self.hooks = (listener, HIDE_FRAMES)
 
     def _listen(self, original: Callable[..., Any], env: ShapeEnv, expr: Any, **options: Any) -> Any:
         if env in self._inside or not (is_plain(options) and is_condition(expr)):
