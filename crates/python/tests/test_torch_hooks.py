@@ -80,6 +80,16 @@ def test_a_range_written_directly_is_seen(env):
     assert not statically_known_true(u * u > 20)
 
 
+def test_an_export_does_not_rely_on_a_range_that_a_later_pass_narrowed(env, monkeypatch):
+    monkeypatch.setattr(torch.compiler, "is_exporting", lambda: True)
+    a, b = backed(env, a=12, b=5)
+    env.frozen = True
+    assert a > b
+    assert env.var_to_range[a.node.expr].lower == 3
+    assert a // 2 + 1 < a
+    assert len(env.guards) == 2
+
+
 def test_a_question_with_its_own_facts_is_answered_from_those(env):
     (a,) = backed(env, a=12)
     assert a % 4 == 0
@@ -207,6 +217,8 @@ def test_shortcuts_keep_values_and_ranges():
             quotient = functions.FloorDiv(dividend, divisor)
             bounds = bound_sympy(quotient, ranges)
             walks = str(quotient), quotient.free_symbols, quotient.xreplace({a: b + 1})
+            atoms = quotient.atoms(functions.FloorDiv, sympy.Integer)
+        assert atoms == quotient.atoms(functions.FloorDiv, sympy.Integer)
         assert walks[:2] == (str(quotient), quotient.free_symbols)
         assert walks[2].subs(b, 4) == quotient.subs({a: 5, b: 4})
         assert bounds == bound_sympy(quotient, ranges)
@@ -248,10 +260,13 @@ def test_dynamo_errors_use_local_names():
         torch.compile(Routed(), backend="eager", fullgraph=True)(torch.randn(200))
 
 
-@pytest.mark.parametrize(("plug_in", "answer"), [(nullcontext, "unknown"), (enable, "true")])
-def test_a_recording_replays(tmp_path, plug_in, answer):
+@pytest.mark.parametrize(
+    ("outer", "inner", "answer"),
+    [(nullcontext, nullcontext, "unknown"), (enable, nullcontext, "true"), (nullcontext, enable, "true")],
+)
+def test_a_recording_replays(tmp_path, outer, inner, answer):
     path = tmp_path / "trace.shape"
-    with plug_in(), record(path):
+    with outer(), record(path), inner():
         env = ShapeEnv()
         (a,), (u,) = backed(env, a=12), unbacked(env, 1)
         assert a % 4 == 0
@@ -273,6 +288,8 @@ def everything_patched():
             value_ranges,
             sympy,
             sympy.Add,
+            sympy.Basic,
+            torch.export.exported_program,
             functions.FloorDiv,
         )
     ]
@@ -291,6 +308,24 @@ def test_everything_is_restored_in_any_order(tmp_path):
         raise KeyError
     with pytest.raises(FileNotFoundError):
         record(tmp_path / "missing" / "trace.shape")
+    assert everything_patched() == before
+
+
+def test_a_decorated_function_has_the_plug_in_only_while_it_runs():
+    before = everything_patched()
+
+    @enable()
+    def is_proved(modulus):
+        (a,) = backed(ShapeEnv(), a=12)
+        assert a % modulus == 0
+        return statically_known_true(a % 2 == 0)
+
+    assert everything_patched() == before
+    assert [is_proved(4), is_proved(3), is_proved(6)] == [True, False, True]
+    with pytest.raises(AssertionError):
+        is_proved(5)
+    with pytest.raises(TypeError, match="plain function"):
+        enable()(lambda: (yield))
     assert everything_patched() == before
 
 

@@ -2,6 +2,8 @@
 
 import itertools
 import math
+import re
+from contextlib import nullcontext
 
 import pytest
 import torch
@@ -10,7 +12,12 @@ from torch._dynamo.testing import CompileCounterWithBackend
 from torch._dynamo.utils import counters
 from torch._inductor.utils import fresh_cache
 from torch.export import Dim
-from torch.fx.experimental.symbolic_shapes import GuardOnDataDependentSymNode, statically_known_true
+from torch.fx.experimental.symbolic_shapes import (
+    GuardOnDataDependentSymNode,
+    guard_or_false,
+    guard_or_true,
+    statically_known_true,
+)
 
 from stridewise.torch import enable
 
@@ -53,7 +60,7 @@ def outcome(function, *args):
 def agrees(actual, expected):
     if actual is None or expected is None:
         return actual is expected
-    return actual.shape == expected.shape and torch.allclose(actual, expected, atol=1e-5)
+    return actual.shape == expected.shape and torch.allclose(actual, expected, atol=1e-5, equal_nan=True)
 
 
 def windows(x):
@@ -123,6 +130,104 @@ def test_exported_programs_agree_with_eager_or_refuse(function, strict):
         actual, expected, before = (outcome(f, x) for f in (program, function, alone))
         if before is None or agrees(before, expected):
             assert agrees(actual, expected) or (actual is None and before is None), shape
+
+
+def last_half(x):
+    y = x[-(x.shape[0] // 2) :]
+    return y.sum(0) / y.shape[0]
+
+
+def head(x):
+    y = x[: (x.shape[0] + 3) // 4 * 2]
+    return y.sum(0) / y.shape[0]
+
+
+def asserts_from_two(x):
+    torch._assert((x.shape[0] + 1) // 2 != x.shape[0], "too short")
+    return x + 1
+
+
+def halving_shrinks(decide):
+    return lambda x: x + 1 if decide((x.shape[0] + 1) // 2 != x.shape[0]) else x - 1
+
+
+def skips_a_clamp(x):
+    kept = x.shape[0] // 2 * 2
+    return x.new_ones(kept if statically_known_true(kept * 2 > x.shape[0]) else torch.sym_max(kept, 1))
+
+
+@pytest.mark.parametrize("strict", [False, True])
+@pytest.mark.parametrize(
+    "function",
+    [
+        last_half,
+        head,
+        asserts_from_two,
+        skips_a_clamp,
+        *map(halving_shrinks, (guard_or_false, guard_or_true)),
+    ],
+)
+def test_an_export_treats_sizes_0_and_1_as_pytorch_does(function, strict):
+    def outcomes():
+        program = export(function, torch.ones(9, 2), strict=strict)
+        modules = program.module(), program.run_decompositions().module()
+        return [outcome(module, torch.ones(size, 2)) for module in modules for size in range(5)]
+
+    alone = outcomes()
+    with enable():
+        assert all(map(agrees, outcomes(), alone))
+
+
+@pytest.mark.parametrize("plug_in", [nullcontext, enable])
+def test_a_dim_from_1_is_refused_if_the_program_needs_2(plug_in):
+    with plug_in(), pytest.raises(torch._dynamo.exc.UserError, match="Constraints violated"):
+        torch.export.export(Module(head), (torch.ones(9, 2),), dynamic_shapes=(({0: Dim("n", min=1)},),))
+
+
+def test_a_guard_that_later_ones_imply_is_dropped():
+    def function(x):
+        h, w = x.shape
+        return x + sum(1 for cond in (h % 2 == 0, h // 4 != 1, w != 5, h % 4 == 0, h // 8 > 1) if cond)
+
+    with enable():
+        program = export(function, torch.ones(16, 3))
+    assert len(program._guards_code) == 3
+    module = program.module()
+    for h, w in itertools.product(range(26), (1, 3, 5)):
+        assert (outcome(module, torch.ones(h, w)) is not None) == (h in (16, 20, 24) and w != 5)
+
+
+@pytest.mark.parametrize("strict", [False, True])
+@pytest.mark.parametrize(
+    ("condition", "has_fixes"),
+    [
+        ("a % b == 0", True),
+        ("a // n > 2", True),
+        ("a * n >= 4", True),
+        ("a > n * n - n", True),
+        ("kept['twice'].shape[0] > 4", True),
+        ("round(a / 3) > b", False),
+    ],
+)
+def test_a_suggested_check_works_when_pasted(condition, has_fixes, strict):
+    def trace(check):
+        scope = {"torch": torch}
+        lines = [
+            "def function(x, data):",
+            "(a, b), n, kept = data.tolist(), x.shape[0], {'twice': x[x > 0].repeat(2)}",
+            check,
+            f"return x + 1 if {condition} else x",
+        ]
+        exec("\n    ".join(lines), scope)
+        export(scope["function"], torch.randn(8), torch.tensor([1, 2]), strict=strict)
+
+    with enable():
+        with pytest.raises(RuntimeError, match="stridewise: ") as raised:
+            trace("pass")
+        checks = re.findall(r"(torch._check.*) makes it", str(raised.value))
+        assert bool(checks) == has_fixes
+        for check in checks:
+            trace(check)
 
 
 def test_implied_guards_are_not_recorded():

@@ -49,6 +49,7 @@ _NAMES_READ = [
     "_var_to_range_version_counter",
     "backed_var_to_val",
     "deferred_runtime_asserts",
+    "frozen",
     "guards",
     "num_deferred_runtime_asserts",
     "replacements",
@@ -92,6 +93,8 @@ class Ledger:
 
     def __init__(self, shape_env: ShapeEnv) -> None:
         self.entries: list[Entry] = []
+        self.exported_ranges: dict[sympy.Symbol, Any] = {}
+        """The range that an exported program checks, where a later pass has narrowed the `ShapeEnv`'s."""
         self._shape_env = shape_env
         self._guards = shape_env.guards
         self._version = (0, 0, -1, -1)
@@ -112,7 +115,11 @@ class Ledger:
             env._var_to_range_version_counter,
             env._replacements_version_counter,
         )
-        if env.guards is not self._guards or len(env.guards) < guards or env.num_deferred_runtime_asserts < asserts:
+        if (
+            env.guards is not self._guards
+            or len(env.guards) < guards
+            or env.num_deferred_runtime_asserts < asserts
+        ):
             return False
         rewritten = (env.var_to_range.get(symbol) is not self._ranges.get(symbol) for symbol in symbols)
         if (self._version[2] != ranges or any(rewritten)) and not self._read_ranges():
@@ -142,6 +149,8 @@ class Ledger:
                 if not (values.is_int == old.is_int and values.issubset(old)):
                     return False
                 self.entries.append(Range(symbol, values))
+                if self._shape_env.frozen and symbol in self._shape_env.backed_var_to_val:
+                    self.exported_ranges.setdefault(symbol, old)
         return True
 
     def _read_asserts(self) -> None:

@@ -86,10 +86,11 @@ class Mirror:
             self._start()
 
     def _theory(self, expr: sympy.Basic, *, small_sizes: bool) -> Theory:
-        """Guards choose a program before any assert runs, so a backed question is never answered from data."""
+        """Guards run before any assert, so a backed question is never answered from data."""
         data = not self.is_backed(expr)
         if (theory := self._theories.get((data, small_sizes))) is None:
-            theory = Theory(self._shape_env, data=data, small_sizes=small_sizes)
+            ranges = self._ledger.exported_ranges if small_sizes else None
+            theory = Theory(self._shape_env, data=data, exported_ranges=ranges)
             self._theories[data, small_sizes] = theory
         theory.catch_up(self._ledger.entries)
         return theory

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import sympy
@@ -20,17 +20,19 @@ Bounds = tuple[int | None, int | None]
 class Theory:
     """Some of a ledger's entries, as facts of the engine. Symbols are declared as they are met.
 
-    Without `data` it leaves out whatever mentions an unbacked symbol. With `small_sizes`, a backed
-    size may be 0 or 1 although PyTorch takes it to be 2 or more.
+    Without `data` it leaves out whatever mentions an unbacked symbol. With `exported_ranges`, it has
+    the ranges that an exported program checks: those, where given, and sizes from 0 instead of 2.
     """
 
-    def __init__(self, shape_env: ShapeEnv, *, data: bool, small_sizes: bool = False) -> None:
+    def __init__(
+        self, shape_env: ShapeEnv, *, data: bool, exported_ranges: Mapping[Any, Any] | None = None
+    ) -> None:
         self.env = Env()
         self.incomplete: set[sympy.Symbol] = set()
         """Symbols about which PyTorch has a fact that the engine lacks."""
         self._shape_env = shape_env
         self._data = data
-        self._small_sizes = small_sizes
+        self._exported_ranges = exported_ranges
         self._translate = Translator(self.env, self._declare)
         self._symbols: dict[sympy.Symbol, Int] = {}
         self._equalities: list[Replacement] = []
@@ -101,7 +103,9 @@ class Theory:
         return self.env.unbacked(name, *bounds) if hint is None else self.env.backed(name, hint, *bounds)
 
     def _bounds(self, symbol: sympy.Symbol, values: Any) -> Bounds:
+        is_export = self._exported_ranges is not None
+        values = (self._exported_ranges or {}).get(symbol, values)
         low, high = (int(end) if end.is_Integer else None for end in (values.lower, values.upper))
-        if self._small_sizes and low in (1, 2) and symbol_is_type(symbol, SymT.SIZE):
+        if is_export and low in (1, 2) and symbol_is_type(symbol, SymT.SIZE):
             low = 0
         return low, high
