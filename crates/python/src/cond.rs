@@ -1,11 +1,13 @@
 //! Symbolic conditions, joined by `&`, `|` and `~`.
 
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
+use pyo3::types::PyInt;
 use stridewise::{self as sw, CondExpr};
 
 use crate::call::{Call, Home};
 use crate::error::{Result, needs_policy};
-use crate::int::{Int, IntArg};
+use crate::protocol::{Compared, compare};
 
 /// A symbolic condition. Join with `&`, `|` and `~`, then hand it to an `Env`. It refuses `bool()`.
 #[pyclass(frozen, module = "stridewise")]
@@ -28,9 +30,18 @@ impl<'py> FromPyObject<'_, 'py> for CondArg<'py> {
     fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
         match object.cast_exact::<Cond>() {
             Ok(cond) => Ok(CondArg::Symbolic(cond.to_owned())),
-            Err(error) => object.extract().map(CondArg::Constant).map_err(|_| error.into()),
+            Err(_) => object.extract().map(CondArg::Constant).or_else(|_| Err(not_a_condition(&object)?)),
         }
     }
+}
+
+fn not_a_condition(object: &Bound<'_, PyAny>) -> PyResult<PyErr> {
+    let advice = match object.is_instance_of::<PyInt>() {
+        true => ". Constant sizes compare to a bool, which `~` turns into -1 or -2: write sym_not",
+        false => "",
+    };
+    let found = object.get_type().name()?;
+    Ok(PyTypeError::new_err(format!("expected a condition or a bool, not {found}{advice}")))
 }
 
 impl Call<'_> {
@@ -84,12 +95,12 @@ impl Cond {
         self.join(&CondArg::Constant(true), |a, _| a.not())
     }
 
-    fn __eq__(&self, other: CondArg<'_>) -> Result<Cond> {
-        self.join(&other, CondExpr::iff)
+    fn __eq__(&self, other: &Bound<'_, PyAny>) -> Result<Compared> {
+        compare(other, |other| self.join(&other, CondExpr::iff))
     }
 
-    fn __ne__(&self, other: CondArg<'_>) -> Result<Cond> {
-        self.join(&other, |a, b| a.iff(b).not())
+    fn __ne__(&self, other: &Bound<'_, PyAny>) -> Result<Compared> {
+        compare(other, |other| self.join(&other, |a, b| a.iff(b).not()))
     }
 
     fn __bool__(&self) -> PyResult<bool> {
@@ -99,28 +110,4 @@ impl Cond {
     pub fn __repr__(&self) -> Result<String> {
         Ok(self.home.call().print(self.id)?)
     }
-}
-
-/// What `sym_ite` gives: for a plain `bool`, the argument that it picks.
-#[derive(IntoPyObject)]
-pub enum Selected<'py> {
-    Symbolic(Int),
-    Plain(Bound<'py, PyAny>),
-}
-
-/// `if_true if cond else if_false`, with no guard on which it is.
-#[pyfunction]
-pub fn sym_ite<'py>(
-    cond: CondArg<'py>,
-    if_true: Bound<'py, PyAny>,
-    if_false: Bound<'py, PyAny>,
-) -> Result<Selected<'py>> {
-    let (a, b): (IntArg<'_>, IntArg<'_>) = (if_true.extract()?, if_false.extract()?);
-    let home = match &cond {
-        CondArg::Constant(value) => return Ok(Selected::Plain(if *value { if_true } else { if_false })),
-        CondArg::Symbolic(cond) => &cond.get().home,
-    };
-    let mut call = home.call();
-    let selected = call.take_cond(&cond)?.select(call.take_int(&a)?, call.take_int(&b)?);
-    call.give_int(selected).map(Selected::Symbolic)
 }

@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 
 use num_bigint::BigInt;
-use pyo3::exceptions::PyKeyError;
+use pyo3::exceptions::{PyKeyError, PyTypeError};
 use pyo3::prelude::*;
 use stridewise::{self as sw, Interval, Num};
 
 use crate::call::{Call, Home};
 use crate::cond::Cond;
 use crate::error::Result;
+use crate::float::Float;
 use crate::int::{Int, IntArg};
 use crate::question::Question;
 use crate::records::{Fact, Values, values};
@@ -23,10 +24,22 @@ pub struct Env {
 }
 
 /// An integer or a condition.
-#[derive(FromPyObject)]
 pub enum TermArg<'py> {
     Cond(Question<'py>),
     Int(IntArg<'py>),
+}
+
+impl<'py> FromPyObject<'_, 'py> for TermArg<'py> {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        if object.is_instance_of::<Float>() {
+            return Err(PyTypeError::new_err(
+                "expected an integer or a condition: round the Float, or compare it",
+            ));
+        }
+        object.extract().map(TermArg::Cond).or_else(|_| object.extract().map(TermArg::Int))
+    }
 }
 
 #[derive(IntoPyObject)]

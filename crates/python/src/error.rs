@@ -85,7 +85,7 @@ pub fn needs_policy(what: &str) -> PyErr {
     PyTypeError::new_err(format!(
         "{what} has no truth value. To branch, name a policy: env.guard_or_false(cond), \
          env.guard_or_true(cond) or env.guard(cond). To look, use env.ask(cond).known. \
-         For `and`, `or`, `not`, `min` and `max`, write &, |, ~, sym_min and sym_max."
+         For `and`, `or`, `not`, `min` and `max`, write sym_and, sym_or, sym_not, sym_min and sym_max."
     ))
 }
 

@@ -4,17 +4,18 @@ use pyo3::basic::CompareOp;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::PyFloat;
-use stridewise::{self as sw, CondNode, FloatNode, FloatOp, IntNode, Num, Rounding};
+use stridewise::{self as sw, CondNode, FloatFn, FloatNode, FloatOp, IntNode, Num, Rounding};
 
 use crate::call::{Call, Home};
-use crate::cond::Cond;
 use crate::error::{Result, needs_policy};
-use crate::int::{Int, IntArg, relation};
+use crate::int::{Int, IntArg, refuse_modulus, relation};
+use crate::protocol::{Compared, compare};
 
 /// A symbolic `float`, rounded at each step as Python rounds it.
 ///
 /// `math.floor`, `math.ceil`, `math.trunc` and `round` turn it into an `Int`.
 #[pyclass(frozen, module = "stridewise")]
+#[derive(Clone)]
 pub struct Float {
     home: Home,
     id: sw::Float,
@@ -39,6 +40,33 @@ impl<'py> FromPyObject<'_, 'py> for FloatArg<'py> {
     }
 }
 
+impl<'py> FloatArg<'py> {
+    pub fn home(&self) -> Option<&Home> {
+        match self {
+            FloatArg::Symbolic(float) => Some(&float.get().home),
+            FloatArg::Int(int) => int.home(),
+            FloatArg::Constant(_) => None,
+        }
+    }
+
+    #[inline]
+    pub fn as_int(&self) -> Option<&IntArg<'py>> {
+        match self {
+            FloatArg::Int(int) => Some(int),
+            _ => None,
+        }
+    }
+
+    /// The value, as Python's `float` gives it.
+    pub fn constant(&self, py: Python<'_>) -> PyResult<f64> {
+        match self {
+            FloatArg::Constant(value) => Ok(*value),
+            FloatArg::Int(IntArg::Constant(value)) => value.to_big().into_pyobject(py)?.extract(),
+            _ => Err(PyTypeError::new_err("expected a constant")),
+        }
+    }
+}
+
 /// Python compares an integer with a float exactly, which converting the integer would not.
 pub fn mixed_comparison() -> PyErr {
     PyTypeError::new_err(
@@ -47,7 +75,7 @@ pub fn mixed_comparison() -> PyErr {
 }
 
 impl Call<'_> {
-    fn take_float(&mut self, arg: &FloatArg<'_>) -> Result<sw::Float> {
+    pub fn take_float(&mut self, arg: &FloatArg<'_>) -> Result<sw::Float> {
         let node = match arg {
             FloatArg::Symbolic(float) => return self.admit(&float.get().home).map(|()| float.get().id),
             FloatArg::Int(int) => FloatNode::FromInt(self.take_int(int)?),
@@ -59,7 +87,12 @@ impl Call<'_> {
     pub fn give_float(&mut self, node: FloatNode) -> Result<Float> {
         let id = node.build(self)?;
         self.require_defined(id)?;
-        Ok(Float { id, home: self.home() })
+        Ok(self.stored_float(id))
+    }
+
+    /// A float that the environment already holds.
+    pub fn stored_float(&self, id: sw::Float) -> Float {
+        Float { id, home: self.home() }
     }
 }
 
@@ -114,6 +147,28 @@ impl Float {
         self.apply(&other, |a, b| FloatNode::Binary(FloatOp::Div, b, a))
     }
 
+    fn __pow__(&self, other: FloatArg<'_>, modulus: Option<&Bound<'_, PyAny>>) -> Result<Float> {
+        refuse_modulus(modulus)?;
+        self.apply(&other, |a, b| FloatNode::Binary(FloatOp::Pow, a, b))
+    }
+
+    fn __rpow__(&self, other: FloatArg<'_>, modulus: Option<&Bound<'_, PyAny>>) -> Result<Float> {
+        refuse_modulus(modulus)?;
+        self.apply(&other, |a, b| FloatNode::Binary(FloatOp::Pow, b, a))
+    }
+
+    fn __neg__(&self) -> Result<Float> {
+        self.__rmul__(FloatArg::Constant(-1.0))
+    }
+
+    fn __pos__(&self) -> Float {
+        self.clone()
+    }
+
+    fn __abs__(&self) -> Result<Float> {
+        self.call()?.give_float(FloatNode::Unary(FloatFn::Abs, self.id))
+    }
+
     fn __floor__(&self) -> Result<Int> {
         self.rounded(Rounding::Floor)
     }
@@ -130,15 +185,17 @@ impl Float {
         self.rounded(Rounding::Nearest)
     }
 
-    fn __richcmp__(&self, other: FloatArg<'_>, op: CompareOp) -> Result<Cond> {
-        let is_exact = |value: &Num| value.abs() <= Num::from(1 << f64::MANTISSA_DIGITS);
-        if matches!(&other, FloatArg::Int(int) if !matches!(int, IntArg::Constant(value) if is_exact(value)))
-        {
-            return Err(mixed_comparison().into());
-        }
-        let mut call = self.call()?;
-        let other = call.take_float(&other)?;
-        call.give_cond(CondNode::CompareFloats(relation(op), self.id, other))
+    fn __richcmp__(&self, other: &Bound<'_, PyAny>, op: CompareOp) -> Result<Compared> {
+        compare(other, |other: FloatArg<'_>| {
+            let is_exact = |value: &Num| value.abs() <= Num::from(1 << f64::MANTISSA_DIGITS);
+            if matches!(&other, FloatArg::Int(int) if !matches!(int, IntArg::Constant(value) if is_exact(value)))
+            {
+                return Err(mixed_comparison().into());
+            }
+            let mut call = self.call()?;
+            let other = call.take_float(&other)?;
+            call.give_cond(CondNode::CompareFloats(relation(op), self.id, other))
+        })
     }
 
     fn __bool__(&self) -> PyResult<bool> {
@@ -148,12 +205,4 @@ impl Float {
     fn __repr__(&self) -> Result<String> {
         Ok(self.home.call().print(self.id)?)
     }
-}
-
-/// `float(value)`, kept symbolic.
-#[pyfunction]
-pub fn sym_float(value: &Int) -> Result<Float> {
-    let mut call = value.home.call();
-    call.admit(&value.home)?;
-    call.give_float(FloatNode::FromInt(value.id))
 }

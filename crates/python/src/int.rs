@@ -5,12 +5,13 @@ use pyo3::basic::CompareOp;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::PyInt;
-use stridewise::{self as sw, CondNode, FloatNode, IntExpr, IntNode, IntOp, Num, Relation};
+use stridewise::{self as sw, CondNode, FloatNode, FloatOp, IntExpr, IntNode, Num, Relation};
 
 use crate::call::{Call, Home};
 use crate::cond::Cond;
 use crate::error::{Result, needs_policy};
 use crate::float::{Float, FloatArg, mixed_comparison};
+use crate::protocol::{Compared, compare};
 
 /// A symbolic integer. Its operators mean what they do on `int`, and a comparison gives a `Cond`.
 #[pyclass(frozen, module = "stridewise")]
@@ -57,6 +58,13 @@ impl IntArg<'_> {
 pub enum Size {
     Constant(i64),
     Symbolic(Int),
+}
+
+/// The result of arithmetic, which is a float if either operand is.
+#[derive(IntoPyObject)]
+enum Number {
+    Int(Int),
+    Float(Float),
 }
 
 impl Call<'_> {
@@ -117,40 +125,64 @@ impl Int {
         self.with(other, |call, a, b| call.give_int(op(a, b)))
     }
 
+    fn as_float(
+        &self,
+        other: &FloatArg<'_>,
+        op: impl FnOnce(sw::Float, sw::Float) -> FloatNode,
+    ) -> Result<Float> {
+        let mut call = self.home.call();
+        call.admit(&self.home)?;
+        let node = op(FloatNode::FromInt(self.id).build(&mut call)?, call.take_float(other)?);
+        call.give_float(node)
+    }
+
+    #[inline]
+    fn arithmetic<E: IntExpr>(
+        &self,
+        other: &FloatArg<'_>,
+        on_ints: impl FnOnce(sw::Int, sw::Int) -> E,
+        on_floats: impl FnOnce(sw::Float, sw::Float) -> FloatNode,
+    ) -> Result<Number> {
+        match other.as_int() {
+            Some(int) => self.apply(int, on_ints).map(Number::Int),
+            None => self.as_float(other, on_floats).map(Number::Float),
+        }
+    }
+
     fn unary(&self, node: IntNode) -> Result<Int> {
         self.apply(&IntArg::Constant(0.into()), |_, _| node)
     }
 }
 
-fn refuse_modulus(modulus: Option<&Bound<'_, PyAny>>) -> PyResult<()> {
+pub fn refuse_modulus(modulus: Option<&Bound<'_, PyAny>>) -> PyResult<()> {
     modulus
-        .map_or(Ok(()), |_| Err(PyTypeError::new_err("pow() of an Int takes no modulus: write a ** b % m")))
+        .map_or(Ok(()), |_| Err(PyTypeError::new_err("pow() of a term takes no modulus: write a ** b % m")))
 }
 
 #[pymethods]
 impl Int {
-    fn __add__(&self, other: IntArg<'_>) -> Result<Int> {
-        self.apply(&other, |a, b| a + b)
+    fn __add__(&self, other: FloatArg<'_>) -> Result<Number> {
+        self.arithmetic(&other, |a, b| a + b, |a, b| FloatNode::Binary(FloatOp::Add, a, b))
     }
 
-    fn __radd__(&self, other: IntArg<'_>) -> Result<Int> {
-        self.apply(&other, |a, b| b + a)
+    fn __radd__(&self, other: FloatArg<'_>) -> Result<Number> {
+        self.arithmetic(&other, |a, b| b + a, |a, b| FloatNode::Binary(FloatOp::Add, b, a))
     }
 
-    fn __sub__(&self, other: IntArg<'_>) -> Result<Int> {
-        self.apply(&other, |a, b| a - b)
+    fn __sub__(&self, other: FloatArg<'_>) -> Result<Number> {
+        self.arithmetic(&other, |a, b| a - b, |a, b| FloatNode::Binary(FloatOp::Sub, a, b))
     }
 
-    fn __rsub__(&self, other: IntArg<'_>) -> Result<Int> {
-        self.apply(&other, |a, b| b - a)
+    fn __rsub__(&self, other: FloatArg<'_>) -> Result<Number> {
+        self.arithmetic(&other, |a, b| b - a, |a, b| FloatNode::Binary(FloatOp::Sub, b, a))
     }
 
-    fn __mul__(&self, other: IntArg<'_>) -> Result<Int> {
-        self.apply(&other, |a, b| a * b)
+    fn __mul__(&self, other: FloatArg<'_>) -> Result<Number> {
+        self.arithmetic(&other, |a, b| a * b, |a, b| FloatNode::Binary(FloatOp::Mul, a, b))
     }
 
-    fn __rmul__(&self, other: IntArg<'_>) -> Result<Int> {
-        self.apply(&other, |a, b| b * a)
+    fn __rmul__(&self, other: FloatArg<'_>) -> Result<Number> {
+        self.arithmetic(&other, |a, b| b * a, |a, b| FloatNode::Binary(FloatOp::Mul, b, a))
     }
 
     fn __floordiv__(&self, other: IntArg<'_>) -> Result<Int> {
@@ -209,22 +241,56 @@ impl Int {
         self.apply(&other, |a, b| b.bit_xor(a))
     }
 
-    fn __pow__(&self, other: IntArg<'_>, modulus: Option<&Bound<'_, PyAny>>) -> Result<Int> {
+    fn __pow__(&self, other: FloatArg<'_>, modulus: Option<&Bound<'_, PyAny>>) -> Result<Number> {
         refuse_modulus(modulus)?;
-        self.apply(&other, sw::Int::pow)
+        self.arithmetic(&other, sw::Int::pow, |a, b| FloatNode::Binary(FloatOp::Pow, a, b))
     }
 
-    fn __rpow__(&self, other: IntArg<'_>, modulus: Option<&Bound<'_, PyAny>>) -> Result<Int> {
+    fn __rpow__(&self, other: FloatArg<'_>, modulus: Option<&Bound<'_, PyAny>>) -> Result<Number> {
         refuse_modulus(modulus)?;
-        self.apply(&other, |a, b| b.pow(a))
+        self.arithmetic(&other, |a, b| b.pow(a), |a, b| FloatNode::Binary(FloatOp::Pow, b, a))
     }
 
-    fn __truediv__(&self, other: IntArg<'_>) -> Result<Float> {
-        self.with(&other, |call, a, b| call.give_float(FloatNode::Ratio(a, b)))
+    fn __truediv__(&self, other: FloatArg<'_>) -> Result<Float> {
+        match other.as_int() {
+            Some(int) => self.with(int, |call, a, b| call.give_float(FloatNode::Ratio(a, b))),
+            None => self.as_float(&other, |a, b| FloatNode::Binary(FloatOp::Div, a, b)),
+        }
     }
 
-    fn __rtruediv__(&self, other: IntArg<'_>) -> Result<Float> {
-        self.with(&other, |call, a, b| call.give_float(FloatNode::Ratio(b, a)))
+    fn __rtruediv__(&self, other: FloatArg<'_>) -> Result<Float> {
+        match other.as_int() {
+            Some(int) => self.with(int, |call, a, b| call.give_float(FloatNode::Ratio(b, a))),
+            None => self.as_float(&other, |a, b| FloatNode::Binary(FloatOp::Div, b, a)),
+        }
+    }
+
+    fn __divmod__(&self, other: IntArg<'_>) -> Result<(Int, Int)> {
+        Ok((self.apply(&other, sw::Int::floor_div)?, self.__mod__(other)?))
+    }
+
+    fn __rdivmod__(&self, other: IntArg<'_>) -> Result<(Int, Int)> {
+        Ok((self.apply(&other, |a, b| b.floor_div(a))?, self.__rmod__(other)?))
+    }
+
+    fn __floor__(&self) -> Int {
+        self.clone()
+    }
+
+    fn __ceil__(&self) -> Int {
+        self.clone()
+    }
+
+    fn __trunc__(&self) -> Int {
+        self.clone()
+    }
+
+    fn __round__(&self) -> Int {
+        self.clone()
+    }
+
+    fn __invert__(&self) -> Result<Int> {
+        self.apply(&IntArg::Constant((-1).into()), |a, b| b - a)
     }
 
     fn __neg__(&self) -> Result<Int> {
@@ -239,9 +305,11 @@ impl Int {
         self.unary(IntNode::Abs(self.id))
     }
 
-    fn __richcmp__(&self, other: FloatArg<'_>, op: CompareOp) -> Result<Cond> {
-        let FloatArg::Int(other) = other else { return Err(mixed_comparison().into()) };
-        self.with(&other, |call, a, b| call.give_cond(CondNode::Compare(relation(op), a, b)))
+    fn __richcmp__(&self, other: &Bound<'_, PyAny>, op: CompareOp) -> Result<Compared> {
+        compare(other, |other: FloatArg<'_>| {
+            let other = other.as_int().ok_or_else(mixed_comparison)?;
+            self.with(other, |call, a, b| call.give_cond(CondNode::Compare(relation(op), a, b)))
+        })
     }
 
     /// The quotient, rounded up.
@@ -271,32 +339,4 @@ impl Int {
     fn __repr__(&self) -> Result<String> {
         Ok(self.home.call().print(self.id)?)
     }
-}
-
-fn extreme(op: IntOp, args: &[IntArg<'_>]) -> Result<Size> {
-    let scratch = args.iter().all(|arg| arg.home().is_none()).then(Home::default);
-    let home = args.iter().find_map(IntArg::home).or(scratch.as_ref());
-    let (Some(home), [first, rest @ ..]) = (home, args) else {
-        return Err(PyTypeError::new_err("expected at least one integer").into());
-    };
-    let mut call = home.call();
-    let mut result = call.take_int(first)?;
-    for arg in rest {
-        result = IntNode::Binary(op, result, call.take_int(arg)?).build(&mut call)?;
-    }
-    Ok(call.home().size(result))
-}
-
-/// The least of the arguments, with no guard on which it is.
-#[pyfunction]
-#[pyo3(signature = (*args))]
-pub fn sym_min(args: Vec<IntArg<'_>>) -> Result<Size> {
-    extreme(IntOp::Min, &args)
-}
-
-/// The greatest of the arguments, with no guard on which it is.
-#[pyfunction]
-#[pyo3(signature = (*args))]
-pub fn sym_max(args: Vec<IntArg<'_>>) -> Result<Size> {
-    extreme(IntOp::Max, &args)
 }

@@ -10,9 +10,11 @@ mod cond;
 mod env;
 mod error;
 mod float;
+mod functions;
 mod guards;
 mod int;
 mod layout;
+mod protocol;
 mod question;
 mod records;
 mod script;
@@ -21,11 +23,12 @@ mod script;
 mod _native {
     #[pymodule_export]
     use crate::{
-        cond::{Cond, sym_ite},
+        cond::Cond,
         env::{Branch, Env},
-        float::{Float, sym_float},
+        float::Float,
+        functions::{sym_and, sym_float, sym_ite, sym_max, sym_min, sym_not, sym_or},
         guards::Checker,
-        int::{Int, sym_max, sym_min},
+        int::Int,
         layout::{Layout, Predicate, Profile, cat, elementwise, same_dim_order},
         records::{Answer, Check, Chosen, Decision, Explanation, Fact, Fix},
         script::{run_script, transcript},

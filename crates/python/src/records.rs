@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use num_bigint::BigInt;
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use stridewise as sw;
 
@@ -22,12 +23,6 @@ pub fn values(env: &sw::Env, point: &sw::Assignment) -> Values {
 #[derive(Clone)]
 pub struct Answer(pub sw::Answer);
 
-#[derive(FromPyObject)]
-enum Comparand<'py> {
-    Answer(Bound<'py, Answer>),
-    Bool(bool),
-}
-
 #[pymethods]
 impl Answer {
     /// `True` or `False` if that was proved, else `None`.
@@ -45,11 +40,14 @@ impl Answer {
         }
     }
 
-    fn __eq__(&self, other: Comparand<'_>) -> bool {
-        match other {
-            Comparand::Answer(answer) => self.0 == answer.get().0,
-            Comparand::Bool(value) => self.0 == sw::Known(value),
-        }
+    fn __eq__(&self, other: &Bound<'_, PyAny>) -> PyResult<bool> {
+        let other =
+            other.cast::<Answer>().map(|answer| answer.get().0).or_else(|_| other.extract().map(sw::Known));
+        other.map(|other| self.0 == other).map_err(|_: PyErr| {
+            PyTypeError::new_err(
+                "an Answer compares with an Answer or a bool. Its .known is None if it is unknown",
+            )
+        })
     }
 
     fn __bool__(&self) -> PyResult<bool> {

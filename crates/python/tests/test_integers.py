@@ -176,7 +176,7 @@ def test_scripts(env):
         (sw.ScriptError, lambda env, s: env.parse_cond("s = 1")),
         (KeyError, lambda env, s: env.evaluate(s, {"t": 1})),
         (TypeError, lambda env, s: s + "1"),
-        (TypeError, lambda env, s: s + 0.5),
+        (TypeError, lambda env, s: s // 0.5),
         (TypeError, lambda env, s: s == 8.0),
         (TypeError, lambda env, s: env.ask(s)),
         (TypeError, lambda env, s: pow(s, 2, 3)),

@@ -18,6 +18,15 @@ CALLS = """
     x.transpose(-1, 1)
     x.permute(3, 1, 0, 2)
     x.permute([3, 1, 0, 2])
+    x.permute(dims=(3, 1, 0, 2))
+    x[0, :, :, 1].T
+    x.mT
+    x.view(size=(-1, 2))
+    x.mT.reshape(shape=(n, -1))
+    x.flatten().view_as(x)
+    x.mT.reshape_as(x)
+    x[:, :1].expand_as(x)
+    x[:, :1].expand(size=(-1, 3, 6, 2))
     x.movedim(0, -1)
     x.movedim((0, 1), (2, 0))
     x.unsqueeze(2).squeeze(2)
@@ -171,3 +180,28 @@ def test_profiles(env):
 def test_mistakes(env, error, mistake):
     with pytest.raises(error):
         mistake(env.empty(2, 3))
+
+
+@pytest.mark.parametrize("make", [numpy.ones, lambda shape: torch.ones(shape).numpy()])
+def test_a_numpy_view_has_its_offset_within_its_base(make):
+    env, array = sw.Env(), make((4, 6))
+    views = array[1:, 2:], array.T[3], numpy.broadcast_to(array[2], (5, 6)), array[::-1][:1]
+    assert [env.layout_of(view).storage_offset() for view in views] == [8, 3, 12, 18]
+    top, bottom, middle = map(env.layout_of, (array[:2], array[2:], array[1:3]))
+    assert env.ask(top.may_overlap(bottom)).known is False
+    assert env.ask(top.may_overlap(middle)).known is not False
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: torch.eye(3).to_sparse(), "sparse_coo"),
+        (lambda: torch.eye(3).to_mkldnn(), "mkldnn"),
+        (lambda: torch.nested.nested_tensor([torch.ones(2), torch.ones(3)], layout=torch.jagged), "nested"),
+        (lambda: numpy.ones((4, 6))[:, ::-1], "dimension 1 has the negative stride -1"),
+    ],
+)
+def test_what_has_no_strided_layout_is_refused(make, message):
+    for read in (sw.Env().layout_of, sw.Profile):
+        with pytest.raises(sw.LayoutError, match=message):
+            read(make())

@@ -36,10 +36,13 @@ from ._native import (
     elementwise,
     run_script,
     same_dim_order,
+    sym_and,
     sym_float,
     sym_ite,
     sym_max,
     sym_min,
+    sym_not,
+    sym_or,
     transcript,
 )
 from .errors import (
@@ -87,10 +90,13 @@ __all__ = [
     "elementwise",
     "run_script",
     "same_dim_order",
+    "sym_and",
     "sym_float",
     "sym_ite",
     "sym_max",
     "sym_min",
+    "sym_not",
+    "sym_or",
     "transcript",
 ]
 

@@ -1,6 +1,6 @@
 //! The arguments of layout methods, in the forms that PyTorch takes.
 
-use pyo3::exceptions::PyValueError;
+use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyEllipsis, PyList, PySlice, PyTuple};
 use stridewise::layout::{Extent, Index};
@@ -26,6 +26,17 @@ impl<'py, T: FromPyObjectOwned<'py>> FromPyObject<'_, 'py> for Several<T> {
         }
         let only = (object.len()? == 1).then(|| object.get_item(0)).transpose()?;
         only.filter(is_sequence).as_ref().unwrap_or(&object).extract().map(Several)
+    }
+}
+
+impl<T> Several<T> {
+    /// These `*args`, or the same argument given by its `name`.
+    pub fn or_keyword(self, name: &str, keyword: Option<Several<T>>) -> PyResult<Vec<T>> {
+        match keyword {
+            None => Ok(self.0),
+            Some(keyword) if self.0.is_empty() => Ok(keyword.0),
+            Some(_) => Err(PyTypeError::new_err(format!("got {name} both by position and by name"))),
+        }
     }
 }
 
@@ -100,9 +111,7 @@ impl<'py> FromPyObject<'_, 'py> for IndexArg<'py> {
             let part = |name| object.getattr(name)?.extract::<Option<IntArg<'py>>>();
             IndexArg::Slice([part("start")?, part("stop")?, part("step")?])
         } else if object.is_instance_of::<pyo3::types::PyBool>() {
-            return Err(pyo3::exceptions::PyTypeError::new_err(
-                "a bool index is a mask, which is not a view",
-            ));
+            return Err(PyTypeError::new_err("a bool index is a mask, which is not a view"));
         } else {
             IndexArg::At(object.extract()?)
         })

@@ -1,6 +1,7 @@
 //! Layouts, with the names that `torch.Tensor` has.
 
 mod args;
+mod geometry;
 mod make;
 mod operators;
 mod predicates;
@@ -37,6 +38,10 @@ pub struct Layout {
 impl Call<'_> {
     fn give_layout(&self, layout: sw::Layout) -> Layout {
         Layout { home: self.home(), inner: Arc::new(layout) }
+    }
+
+    fn take_shape(&mut self, layout: &Layout) -> Result<Vec<sw::Int>> {
+        self.admit(&layout.home).map(|()| layout.inner.sizes().to_vec())
     }
 
     fn take_layouts<'l>(&mut self, layouts: &'l [Layout]) -> Result<Vec<&'l sw::Layout>> {

@@ -11,6 +11,8 @@ use crate::call::Call;
 use crate::error::Result;
 use crate::int::IntArg;
 
+type Sizes<'py> = Several<IntArg<'py>>;
+
 impl Layout {
     fn derive(
         &self,
@@ -35,10 +37,17 @@ impl Layout {
     }
 }
 
-#[derive(FromPyObject)]
 enum Split<'py> {
     Sizes(Vec<IntArg<'py>>),
     Size(IntArg<'py>),
+}
+
+impl<'py> FromPyObject<'_, 'py> for Split<'py> {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        object.extract().map(Split::Sizes).or_else(|_| object.extract().map(Split::Size))
+    }
 }
 
 #[pymethods]
@@ -48,15 +57,29 @@ impl Layout {
         self.derive(py, |x, call| Ok(x.t(call)?))
     }
 
+    /// The dimensions in reverse order.
+    #[getter(T)]
+    fn reversed(&self, py: Python<'_>) -> Result<Layout> {
+        let dims: Vec<i64> = (0..self.inner.rank() as i64).rev().collect();
+        self.derive(py, |x, call| Ok(x.permute(call, &dims)?))
+    }
+
+    /// The last two dimensions swapped.
+    #[getter(mT)]
+    fn matrices_transposed(&self, py: Python<'_>) -> Result<Layout> {
+        self.transpose(py, -2, -1)
+    }
+
     /// Two dimensions swapped.
     fn transpose(&self, py: Python<'_>, dim0: i64, dim1: i64) -> Result<Layout> {
         self.derive(py, |x, call| Ok(x.transpose(call, dim0, dim1)?))
     }
 
     /// The dimensions in another order.
-    #[pyo3(signature = (*dims))]
-    fn permute(&self, py: Python<'_>, dims: Several<i64>) -> Result<Layout> {
-        self.derive(py, |x, call| Ok(x.permute(call, &dims.0)?))
+    #[pyo3(signature = (*args, dims=None))]
+    fn permute(&self, py: Python<'_>, args: Several<i64>, dims: Option<Several<i64>>) -> Result<Layout> {
+        let dims = args.or_keyword("dims", dims)?;
+        self.derive(py, |x, call| Ok(x.permute(call, &dims)?))
     }
 
     /// Some dimensions moved, and the rest left in order.
@@ -76,10 +99,11 @@ impl Layout {
     }
 
     /// Broadcast to `size`, where -1 keeps a size.
-    #[pyo3(signature = (*size))]
-    fn expand(&self, py: Python<'_>, size: Several<IntArg<'_>>) -> Result<Layout> {
+    #[pyo3(signature = (*args, size=None))]
+    fn expand<'py>(&self, py: Python<'py>, args: Sizes<'py>, size: Option<Sizes<'py>>) -> Result<Layout> {
+        let size = args.or_keyword("size", size)?;
         self.derive(py, |x, call| {
-            let sizes = call.take_extents(&size.0)?;
+            let sizes = call.take_extents(&size)?;
             Ok(x.expand(call, sizes)?)
         })
     }
@@ -148,10 +172,11 @@ impl Layout {
     }
 
     /// The same elements with another shape, checking that no copy is needed. One size may be -1.
-    #[pyo3(signature = (*shape))]
-    fn view(&self, py: Python<'_>, shape: Several<IntArg<'_>>) -> Result<Layout> {
+    #[pyo3(signature = (*args, size=None))]
+    fn view<'py>(&self, py: Python<'py>, args: Sizes<'py>, size: Option<Sizes<'py>>) -> Result<Layout> {
+        let size = args.or_keyword("size", size)?;
         self.derive(py, |x, call| {
-            let sizes = call.take_extents(&shape.0)?;
+            let sizes = call.take_extents(&size)?;
             Ok(x.view(call, sizes)?)
         })
     }
@@ -196,10 +221,42 @@ impl Layout {
     }
 
     /// A view with another shape if there is one, else a copy. One size may be -1.
-    #[pyo3(signature = (*shape, policy=Policy::UNGUARDED))]
-    fn reshape(&self, py: Python<'_>, shape: Several<IntArg<'_>>, policy: Policy) -> Result<Layout> {
+    #[pyo3(signature = (*args, shape=None, policy=Policy::UNGUARDED))]
+    fn reshape<'py>(
+        &self,
+        py: Python<'py>,
+        args: Sizes<'py>,
+        shape: Option<Sizes<'py>>,
+        policy: Policy,
+    ) -> Result<Layout> {
+        let shape = args.or_keyword("shape", shape)?;
         self.derive(py, |x, call| {
-            let sizes = call.take_extents(&shape.0)?;
+            let sizes = call.take_extents(&shape)?;
+            Ok(x.reshape(call, sizes, policy.0)?)
+        })
+    }
+
+    /// `view` to the shape of `other`.
+    fn view_as(&self, py: Python<'_>, other: Layout) -> Result<Layout> {
+        self.derive(py, |x, call| {
+            let sizes = call.take_shape(&other)?;
+            Ok(x.view(call, sizes)?)
+        })
+    }
+
+    /// `expand` to the shape of `other`.
+    fn expand_as(&self, py: Python<'_>, other: Layout) -> Result<Layout> {
+        self.derive(py, |x, call| {
+            let sizes = call.take_shape(&other)?;
+            Ok(x.expand(call, sizes)?)
+        })
+    }
+
+    /// `reshape` to the shape of `other`.
+    #[pyo3(signature = (other, *, policy=Policy::UNGUARDED))]
+    fn reshape_as(&self, py: Python<'_>, other: Layout, policy: Policy) -> Result<Layout> {
+        self.derive(py, |x, call| {
+            let sizes = call.take_shape(&other)?;
             Ok(x.reshape(call, sizes, policy.0)?)
         })
     }

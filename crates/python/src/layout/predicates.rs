@@ -106,7 +106,7 @@ impl Predicate {
     }
 
     // Comparing by identity would make `x.is_contiguous() == True` silently false.
-    fn __eq__(&self, _other: Question<'_>) -> PyResult<bool> {
+    fn __eq__(&self, _other: &Bound<'_, PyAny>) -> PyResult<bool> {
         self.__bool__()
     }
 
