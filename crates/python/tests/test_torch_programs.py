@@ -184,6 +184,19 @@ def test_a_dim_from_1_is_refused_if_the_program_needs_2(plug_in):
         torch.export.export(Module(head), (torch.ones(9, 2),), dynamic_shapes=(({0: Dim("n", min=1)},),))
 
 
+def test_a_batch_of_1_is_accepted_where_pytorch_needs_a_range_from_an_implied_guard():
+    def function(x):
+        batch, h = x.shape
+        if h >= 4 and h // 4 != 1 and h // 4 > 1 and h // 8 < batch * (h // 8):
+            return x + 1
+        return 1 + x
+
+    for plug_in in (nullcontext, enable):
+        with plug_in():
+            program = export(function, torch.ones(3, 20))
+        assert agrees(program.module()(torch.ones(1, 20)), function(torch.ones(1, 20)))
+
+
 def test_a_guard_that_later_ones_imply_is_dropped():
     def function(x):
         h, w = x.shape

@@ -34,7 +34,8 @@ class Mirror:
         """While this is set, every question goes PyTorch's own way."""
         self._shape_env = weakref.proxy(shape_env)
         self._symbols: dict[sympy.Basic, frozenset[sympy.Symbol]] = {}
-        self._is_export = False
+        self.is_export = False
+        """Whether the `ShapeEnv` has been used by an export."""
         self._start()
 
     def _start(self) -> None:
@@ -65,11 +66,11 @@ class Mirror:
 
     def theory(self, expr: sympy.Basic) -> Theory:
         """The facts that hold on every run of the program and may answer `expr`, up to date."""
-        if not self._is_export and torch.compiler.is_exporting():
-            self._is_export = True
+        if not self.is_export and torch.compiler.is_exporting():
+            self.is_export = True
             self._start()
         self._read(self.symbols(expr))
-        return self._theory(expr, small_sizes=self._is_export)
+        return self._theory(expr, small_sizes=self.is_export)
 
     def traced_theory(self, expr: sympy.Basic) -> Theory:
         """The same with sizes as PyTorch traces them, from 2. Only in an export does it differ."""
@@ -109,7 +110,7 @@ class Mirror:
         return Verdict.TRUE if known else Verdict.FALSE
 
     def _needs_large_sizes(self, expr: sympy.Basic) -> bool:
-        if not self._is_export:
+        if not self.is_export:
             return False
         theory = self.traced_theory(expr)
         question = theory.term(expr)

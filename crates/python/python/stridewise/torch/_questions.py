@@ -72,7 +72,7 @@ def _evaluate(
         return original(env, expr, hint, fx_node, fallback_value, forcing_spec=forcing_spec)
     verdict, is_backed, suppressed = mirror.ask(expr), mirror.is_backed(expr), env._suppress_guards_tls()
     if is_backed:
-        defer = _gives_replacement(expr, verdict)
+        defer = _gives_replacement(expr, verdict) or _informs_export(mirror, expr, verdict)
     else:
         # The alternative is an error, so it is worth hearing what sympy has to say.
         defer = verdict is Verdict.UNKNOWN and fallback_value is None
@@ -93,8 +93,11 @@ def _check(original: Original, env: ShapeEnv, orig_expr: Any, *args: Any, **kwar
     if not mirror.is_paused and is_condition(expr):
         verdict = mirror.ask(expr)
         # A check that cannot pass is left to fail when it runs, as it may be on a branch never taken.
-        if verdict is Verdict.FALSE or (
-            verdict is Verdict.TRUE and (_gives_replacement(expr, verdict) or _narrows_range(env, expr))
+        if (
+            verdict is Verdict.FALSE
+            or _gives_replacement(expr, verdict)
+            or _informs_export(mirror, expr, verdict)
+            or (verdict is Verdict.TRUE and _narrows_range(env, expr))
         ):
             with mirror.paused():
                 return original(env, expr, *args, **kwargs)
@@ -122,6 +125,30 @@ def _narrows_range(env: ShapeEnv, expr: Any) -> bool:
         end = env.var_to_range[low].upper
         return not end.is_Integer or int(end) > int(high) - gap
     return False
+
+
+def _informs_export(mirror: Mirror, expr: Any, verdict: Verdict) -> bool:
+    """Whether PyTorch might solve a proved inequality for a symbol, as it does `h // 4 > 1` to `h >= 8`.
+
+    Without that range it would guard on conditions that are left to it later, and so refuse a batch of 1
+    that it accepts alone. The guard that it records now is dropped when the program is made.
+    """
+    if not mirror.is_export or verdict not in (Verdict.TRUE, Verdict.FALSE):
+        return False
+    if not isinstance(expr, (sympy.Lt, sympy.Le, sympy.Gt, sympy.Ge)) or not mirror.is_backed(expr):
+        return False
+    return any(_can_isolate(mirror, symbol, expr) for symbol in mirror.symbols(expr))
+
+
+def _can_isolate(mirror: Mirror, symbol: Any, expr: Any) -> bool:
+    """Whether `symbol` occurs once, under nothing but sums, and products and quotients by plain factors."""
+    if expr.is_Symbol:
+        return True
+    holders = [arg for arg in expr.args if symbol in mirror.symbols(arg)]
+    others = [arg for arg in expr.args if arg is not holders[0]]
+    is_scaling = (expr.is_Mul or isinstance(expr, FloorDiv)) and all(arg.is_Atom for arg in others)
+    is_invertible = expr.is_Relational or expr.is_Add or is_scaling
+    return len(holders) == 1 and is_invertible and _can_isolate(mirror, symbol, holders[0])
 
 
 def _without_engine(original: Original, env: ShapeEnv, *args: Any, **kwargs: Any) -> Any:
