@@ -16,7 +16,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (mut doctests, mut texts) = (String::new(), String::new());
     for page in &pages {
         let name = page.file_stem().unwrap_or_default().to_string_lossy().to_lowercase().replace('-', "_");
-        writeln!(doctests, "#[cfg(doctest)] #[doc = include_str!({page:?})] mod {name} {{}}")?;
+        let text = with_results(&fs::read_to_string(page)?);
+        writeln!(doctests, "#[cfg(doctest)] #[doc = {text:?}] mod {name} {{}}")?;
         writeln!(texts, "({name:?}, include_str!({page:?})),")?;
     }
     let list = format!(
@@ -25,4 +26,16 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     fs::write(Path::new(&env::var("OUT_DIR")?).join("pages.rs"), doctests + &list)?;
     println!("cargo::rerun-if-changed={}\ncargo::rerun-if-changed={}", docs.display(), readme.display());
     Ok(())
+}
+
+/// Ends each Rust example with a result, so that it can use `?` without showing readers a hidden line.
+fn with_results(page: &str) -> String {
+    let (mut text, mut in_rust) = (String::new(), false);
+    for line in page.lines() {
+        if line.starts_with("```") && std::mem::replace(&mut in_rust, line == "```rust") {
+            text += "Ok::<(), Box<dyn std::error::Error>>(())\n";
+        }
+        text.extend([line, "\n"]);
+    }
+    text
 }

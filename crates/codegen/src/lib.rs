@@ -34,6 +34,9 @@ pub enum Error {
     /// The environment refused: a term is foreign to it, or too large to print.
     #[error(transparent)]
     Engine(#[from] stridewise_symint::Error),
+    /// An input's layout cannot be used, as its branch has ended.
+    #[error(transparent)]
+    Layout(#[from] stridewise_layout::Error),
     /// A check or an input reads a symbol that the inputs do not determine.
     #[error("`{name}` cannot be worked out from the inputs: pass it as one, alone or as in `2 * {name} + 1`")]
     Unbound {
@@ -41,7 +44,9 @@ pub enum Error {
         name: String,
     },
     /// The name asked for a generated function is not a plain identifier.
-    #[error("{name:?} cannot name a function: use ASCII letters, digits and `_`, starting with a letter")]
+    #[error(
+        "{name:?} cannot name a function: use ASCII letters, digits and `_`, starting with a letter, and no keyword"
+    )]
     BadFunctionName {
         /// The name.
         name: String,

@@ -6,7 +6,7 @@ use crate::{MAX_PIECES, MAX_RANK};
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// A failed operator. The environment is left as it was.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// The arguments are ones that eager PyTorch raises on, or are past a limit.

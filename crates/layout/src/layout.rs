@@ -19,7 +19,9 @@ pub(crate) type Ints = SmallVec<[Int; 5]>;
 /// [exact](Self::is_exact) layout has eager's value for every stride that matters, at every
 /// assignment. [`eager_stride`](Self::eager_stride) covers the others too.
 ///
-/// A layout made inside a branch can be used after it only if the facts it relied on still hold.
+/// A layout made inside a branch describes a tensor that exists only there. After the branch, operators
+/// and predicates refuse it unless the facts it relied on still hold; its sizes and strides, like any
+/// term simplified in a branch, are plain numbers that mean nothing outside it.
 #[derive(Clone, Debug)]
 pub struct Layout {
     pub(crate) sizes: Ints,
@@ -109,13 +111,13 @@ impl Layout {
         &self.sizes
     }
 
-    /// The stride of each dimension, in elements.
+    /// The stride of each dimension, in elements, as a short term that is eager's wherever it matters.
     #[inline]
     pub fn strides(&self) -> &[Int] {
         &self.strides
     }
 
-    /// The storage offset, in elements.
+    /// The storage offset, in elements, as a short term that is eager's wherever the tensor has elements.
     pub fn offset(&self) -> Int {
         self.offset
     }
@@ -131,7 +133,7 @@ impl Layout {
         Ok(self.sizes[wrap(dim, self.rank()).map_err(|problem| problem.of("size"))?])
     }
 
-    /// The stride of one dimension.
+    /// One of [`strides`](Self::strides).
     pub fn stride(&self, dim: i64) -> Result<Int> {
         Ok(self.strides[wrap(dim, self.rank()).map_err(|problem| problem.of("stride"))?])
     }

@@ -95,7 +95,7 @@ pub(crate) fn all_equal(env: &mut Env, left: &[Int], right: &[Int]) -> Result<Co
 
 /// A term as it appears in a message.
 pub(crate) fn text(env: &Env, term: Int) -> String {
-    env.print(term).unwrap_or_else(|_| "...".to_owned())
+    env.quote(term)
 }
 
 /// A list of terms as it appears in a message.

@@ -16,25 +16,18 @@ pub(crate) enum Mode {
     StrideAgnostic,
 }
 
-/// How far a value is sure to be eager PyTorch's, best first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Exactness {
-    Exact,
-    /// Only strides of size-1 dimensions or of empty tensors may differ: exact for `show`, but not for a question.
-    WhereItMatters,
-    Inexact,
-}
-
 /// Finds the dimension that makes a predicate false at an assignment.
 pub(crate) type Blame = Box<dyn Fn(&mut Env, &Assignment) -> Option<usize>>;
 
 pub(crate) struct Context<'a> {
     pub(crate) env: &'a mut Env,
     pub(crate) mode: Mode,
-    pub(crate) exactness: Exactness,
+    /// Whether all that was read so far is sure to be eager PyTorch's.
+    pub(crate) exact: bool,
     /// Whether a layout predicate was built. Its formula is too long for a log, which shows the script's text.
     pub(crate) has_predicate: bool,
-    /// Whether the value is for `show`, where a stride that does not matter may take its shortest form.
+    /// Whether the method being called is shown as it stands, so that a stride which does not matter may
+    /// take its shortest form.
     pub(crate) showing: bool,
     /// Present only during `explain`.
     pub(crate) blames: Option<Vec<(Cond, Blame)>>,
@@ -42,19 +35,12 @@ pub(crate) struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub(crate) fn new(env: &'a mut Env) -> Self {
-        Self {
-            env,
-            mode: Mode::Default,
-            exactness: Exactness::Exact,
-            has_predicate: false,
-            showing: false,
-            blames: None,
-        }
+        Self { env, mode: Mode::Default, exact: true, has_predicate: false, showing: false, blames: None }
     }
 
-    /// Notes that the statement has read something that is no more exact than this.
-    pub(crate) fn mark(&mut self, exactness: Exactness) {
-        self.exactness = self.exactness.max(exactness);
+    /// Notes that the statement has read something that may not be eager's, unless it is `exact`.
+    pub(crate) fn mark_unless(&mut self, exact: bool) {
+        self.exact &= exact;
     }
 
     pub(crate) fn predicate(&mut self, predicate: impl CondExpr) -> Result<Value> {

@@ -3,14 +3,14 @@
 use rustc_hash::FxHashMap;
 use stridewise_symint::{Cond, Env, Scope};
 
-use crate::context::{Context, Exactness};
+use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::value::Value;
 
 #[derive(Debug)]
 pub(crate) struct Binding {
     pub(crate) value: Value,
-    pub(crate) exactness: Exactness,
+    pub(crate) exact: bool,
     pub(crate) has_predicate: bool,
     /// What was known or checked to compute the value. It is only right where this holds.
     pub(crate) premises: Cond,
@@ -26,7 +26,7 @@ impl Binding {
             }
             cx.env.rely_on(self.premises);
         }
-        cx.mark(self.exactness);
+        cx.mark_unless(self.exact);
         cx.has_predicate |= self.has_predicate;
         Ok(self.value.clone())
     }

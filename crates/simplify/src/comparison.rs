@@ -5,6 +5,9 @@ use stridewise_symint::{Cond, CondExpr, CondNode, Int, IntNode, IntOp, Num, Rela
 use crate::collect::{Kind, Sum, exact_quotient};
 use crate::simplifier::{Simplifier, deep};
 
+/// Terms of a sum that are tried as the extremum in `min(a, b) == a`.
+const MAX_ORDER_TERMS: usize = 8;
+
 impl Simplifier<'_> {
     /// The sides stay where the user put them, unless moving terms across costs less.
     pub fn comparison(&mut self, relation: Relation, a: Int, b: Int) -> Result<Cond> {
@@ -67,6 +70,9 @@ impl Simplifier<'_> {
             }
         }
         let mut best = self.balanced(Relation::Eq, &sum)?;
+        for other in [self.as_residue(&sum)?, self.as_order(&sum)?].into_iter().flatten() {
+            best = self.cheaper(best, other)?;
+        }
         // At the end of its range, an equality is an inequality, which more steps apply to.
         if self.cost(best)? > self.options.costs.logic.into() && sum.only_term().is_some() {
             for side in [sum.clone(), sum.negated()] {
@@ -78,6 +84,32 @@ impl Simplifier<'_> {
             }
         }
         self.or_by_cases(best, Relation::Eq, &sum)
+    }
+
+    /// `(x + c) % d == r` just where `x % d == (r - c) % d`, for `0 <= r < d`.
+    fn as_residue(&mut self, sum: &Sum) -> Result<Option<Cond>> {
+        let Some((atom, sign)) = sum.only_term() else { return Ok(None) };
+        let Kind::Remainder(x, d) = &*self.atoms.kind(*atom).clone() else { return Ok(None) };
+        let residue = -&(&sum.constant * sign);
+        let Some(d) = d.as_positive_constant().filter(|&d| !residue.is_negative() && residue < *d) else {
+            return Ok(None);
+        };
+        let (bare, residue) = (self.write(&x.filtered(|_| true))?, (&residue - &x.constant).mod_floor(d));
+        bare.floor_mod(d.clone()).eq(residue).build(self.env).map(Some)
+    }
+
+    /// `min(a, b) == a` just where `a <= b`, and `max(a, b) == a` just where `a >= b`.
+    fn as_order(&mut self, sum: &Sum) -> Result<Option<Cond>> {
+        for (at, (atom, _)) in sum.terms.iter().enumerate().take(MAX_ORDER_TERMS) {
+            let Kind::Extremum(op, parts) = &*self.atoms.kind(*atom).clone() else { continue };
+            let [first, second] = &parts[..] else { continue };
+            let mut pairs = [(first, second), (second, first)].into_iter();
+            if let Some((a, b)) = pairs.find(|(a, _)| sum.replacing(at, a).is_zero()) {
+                let relation = if *op == IntOp::Min { Relation::Le } else { Relation::Ge };
+                return deep(|| self.solved(relation, a.clone().minus(b))).map(Some);
+            }
+        }
+        Ok(None)
     }
 
     /// `sum relation 0`, with no negative term, the first on the left and the constant on the right.

@@ -51,6 +51,9 @@ fn symbols_are_solved_for() {
         (&["s * t", "t"], &[12, 3], Some(4)),
         (&["s * t", "t"], &[13, 3], None),
         (&["s * t", "t", "s + t"], &[0, 0, 7], Some(7)),
+        (&["t * (2 * s + 1)", "t"], &[0, 0], Some(4)),
+        (&["t * (2 * s + 1)", "t"], &[5, 0], None),
+        (&["t * (2 * s + 1)", "t"], &[-30, -2], Some(7)),
         (&["s // 2", "s"], &[3, 7], Some(7)),
     ] {
         let mut checker = checker(&mut env, inputs).unwrap();
@@ -149,4 +152,14 @@ proptest! {
             }
         }
     }
+}
+
+#[test]
+fn a_tensor_is_held_to_eagers_strides_at_size_one() {
+    let mut env = traced("backed n = 1 in [1, inf]");
+    let n = env.lookup("n").unwrap();
+    let expanded = Layout::contiguous(&mut env, [1, 8]).unwrap().expand(&mut env, [n, 8.into()]).unwrap();
+    let mut checker = Checker::for_tensors(&mut env, &[&expanded]).unwrap();
+    let mut passes = |sizes, strides| checker.check_tensors(&[Tensor { sizes, strides, offset: 0 }]).is_ok();
+    assert!(passes(&[1, 8], &[8, 1]) && passes(&[3, 8], &[0, 1]) && !passes(&[3, 8], &[8, 1]));
 }

@@ -243,3 +243,17 @@ fn smtlib_holds_the_ranges_and_facts() {
         assert_eq!(printed.join(" "), "sat unsat sat sat unsat sat sat unsat sat");
     }
 }
+
+#[test]
+fn asserts_can_be_emitted_in_groups_and_say_when_to_recompile() {
+    let mut env =
+        traced("backed s = 4\nunbacked u\nunbacked v\ngiven u > 0\nguard s % 2 == 0\nend\ncheck v < u");
+    let (checks, parameters) = (env.checks().unwrap(), Vec::from_iter(env.symbols().map(|info| info.symbol)));
+    let mut emit = |name, checks| Language::Python.checks(&mut env, name, &parameters[..2], checks);
+    assert_eq!(emit("f", &checks[1..]), Err(Error::Unbound { name: "v".into() }));
+    assert!(matches!(emit("def", &checks[..1]), Err(Error::BadFunctionName { .. })));
+    let code = emit("f", &checks[..1]).unwrap() + "print(f(3, 0))\nprint(f(3, 1))";
+    if let Some(printed) = run_python("groups.py", &code) {
+        assert_eq!(printed, ["None", "recompile: u <= 0 or s % 2 == 0"]);
+    }
+}

@@ -3,7 +3,7 @@
 //! Solving only proposes values. Every input is then computed from them and compared, which is what
 //! rejects `2 * s + 1 == 8`.
 
-use stridewise_symint::{Int, IntNode, IntOp, Num, Relation, Symbol};
+use stridewise_symint::{CondExpr, Int, IntExpr, IntNode, IntOp, Num, Relation, Symbol};
 
 use super::compile::Compiler;
 use super::machine::{Op, Register};
@@ -26,6 +26,7 @@ enum Undo {
 /// How to get a symbol from an input.
 struct Solution {
     symbol: Int,
+    hint: Option<i64>,
     steps: Vec<Undo>,
 }
 
@@ -39,11 +40,8 @@ impl Solution {
 
 /// Binds the symbols, then requires their ranges and that each input has its symbolic value.
 pub(super) fn bind(compiler: &mut Compiler, inputs: &[Int], name: &dyn Fn(usize) -> String) -> Result<()> {
-    let texts = inputs
-        .iter()
-        .enumerate()
-        .map(|(position, &input)| Ok(format!("{} == {}", name(position), compiler.env.print(input)?)));
-    let texts: Vec<String> = texts.collect::<Result<_>>()?;
+    let text = |(position, &input)| format!("{} == {}", name(position), compiler.env.quote(input));
+    let texts: Vec<_> = inputs.iter().enumerate().map(text).collect();
     let mut risk = 0;
     while risk <= 2 {
         let before = compiler.symbols.len();
@@ -106,7 +104,10 @@ fn isolate(compiler: &Compiler, mut term: Int) -> Result<Option<Solution>> {
     loop {
         let (step, inner) = match compiler.env.int_node(term)? {
             IntNode::Symbol(_) if compiler.symbols.contains_key(&term) => return Ok(None),
-            IntNode::Symbol(_) => return Ok(Some(Solution { symbol: term, steps })),
+            IntNode::Symbol(symbol) => {
+                let hint = compiler.env.symbol(symbol).hint.as_ref().and_then(Num::to_i64);
+                return Ok(Some(Solution { symbol: term, hint, steps }));
+            }
             IntNode::Neg(a) => (Undo::SubFrom(Int::ZERO), a),
             IntNode::Binary(op, a, b) if unbound(compiler, b)?.is_empty() => match op {
                 IntOp::Add => (Undo::Add(b), a),
@@ -128,14 +129,29 @@ fn isolate(compiler: &Compiler, mut term: Int) -> Result<Option<Solution>> {
 }
 
 fn apply(compiler: &mut Compiler, solution: &Solution, mut value: Register) -> Result<()> {
+    let hint = solution.hint;
+    let mut zero_factors = Vec::new();
     for &step in &solution.steps {
         let (op, a, b) = match step {
             Undo::Add(known) => (Op::Sub, value, compiler.int(known)?),
             Undo::Sub(known) => (Op::Add, value, compiler.int(known)?),
             Undo::SubFrom(known) => (Op::Sub, compiler.int(known)?, value),
+            Undo::Mul(known) if known.as_constant().is_none() && hint.is_some() => {
+                let is_zero = known.eq(0).select(1, 0).build(compiler.env)?;
+                let divisor = (known + is_zero).build(compiler.env)?;
+                zero_factors.push(is_zero);
+                (Op::FloorDiv, value, compiler.int(divisor)?)
+            }
             Undo::Mul(known) => (Op::FloorDiv, value, compiler.int(known)?),
         };
         value = compiler.emit(op, a, b);
+    }
+    // An input of `0 * s` allows any `s`, and the hint is the likeliest to pass the guards.
+    for is_zero in zero_factors {
+        let (hint, is_zero) = (compiler.constant(hint.unwrap_or_default()), compiler.int(is_zero)?);
+        let distance = compiler.emit(Op::Sub, hint, value);
+        let correction = compiler.emit(Op::Mul, distance, is_zero);
+        value = compiler.emit(Op::Add, value, correction);
     }
     compiler.symbols.insert(solution.symbol, value);
     Ok(())

@@ -55,25 +55,19 @@ pub enum Failure<'a> {
     Signature,
 }
 
-/// The layout of one input: of [`Int`]s as it was traced, or of `i64`s as it arrives.
+/// The layout of one input, as it arrives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Tensor<'a, T> {
+pub struct Tensor<'a> {
     /// The size of each dimension.
-    pub sizes: &'a [T],
+    pub sizes: &'a [i64],
     /// The stride of each dimension, in elements.
-    pub strides: &'a [T],
+    pub strides: &'a [i64],
     /// The storage offset, in elements.
-    pub offset: T,
+    pub offset: i64,
 }
 
-impl<'a> From<&'a Layout> for Tensor<'a, Int> {
-    fn from(layout: &'a Layout) -> Self {
-        Self { sizes: layout.sizes(), strides: layout.strides(), offset: layout.offset() }
-    }
-}
-
-impl<T: Copy> Tensor<'_, T> {
-    fn numbers(&self) -> impl Iterator<Item = T> {
+impl Tensor<'_> {
+    fn numbers(&self) -> impl Iterator<Item = i64> {
         self.sizes.iter().chain(self.strides).copied().chain([self.offset])
     }
 }
@@ -94,17 +88,22 @@ impl Checker {
 
     /// As [`new`](Self::new), for a program whose inputs are tensors. Run it with [`check_tensors`](Self::check_tensors).
     pub fn for_tensors(env: &mut Env, layouts: &[&Layout]) -> Result<Self> {
-        let tensors: Vec<_> = layouts.iter().map(|&layout| Tensor::from(layout)).collect();
-        let mut names = Vec::new();
-        for (position, tensor) in tensors.iter().enumerate() {
-            names.extend((0..tensor.sizes.len()).map(|dim| format!("inputs[{position}].size({dim})")));
-            names.extend((0..tensor.strides.len()).map(|dim| format!("inputs[{position}].stride({dim})")));
-            names.push(format!("inputs[{position}].storage_offset()"));
+        let mut inputs = Vec::new();
+        for (position, layout) in layouts.iter().enumerate() {
+            let name = |part: String| format!("inputs[{position}].{part}");
+            inputs.extend(
+                layout.sizes().iter().enumerate().map(|(dim, &size)| (size, name(format!("size({dim})")))),
+            );
+            // Real tensors have eager's strides even where those do not matter.
+            for dim in 0..layout.rank() as i64 {
+                inputs.push((layout.eager_stride(env, dim)?.value, name(format!("stride({dim})"))));
+            }
+            inputs.push((layout.eager_offset(env)?.value, name("storage_offset()".to_owned())));
         }
-        let inputs: Vec<_> = tensors.iter().flat_map(Tensor::numbers).collect();
+        let (inputs, names): (Vec<_>, Vec<_>) = inputs.into_iter().unzip();
         let guards = guards(env)?;
         let checker = Self::compile(env, &inputs, &|position| names[position].clone(), &guards)?;
-        Ok(Self { ranks: tensors.iter().map(|tensor| tensor.sizes.len()).collect(), ..checker })
+        Ok(Self { ranks: layouts.iter().map(|layout| layout.rank()).collect(), ..checker })
     }
 
     fn compile(
@@ -116,7 +115,7 @@ impl Checker {
         let mut compiler = Compiler::new(env, inputs.len());
         bind::bind(&mut compiler, inputs, name)?;
         for check in checks {
-            compiler.begin(compiler.env.print(check.condition)?, Some(check.source.clone()));
+            compiler.begin(compiler.env.quote(check.condition), Some(check.source.clone()));
             compiler.require(check.condition)?;
         }
         let (machine, requirements, symbols) = compiler.finish();
@@ -133,11 +132,11 @@ impl Checker {
     }
 
     /// Checks real tensors against those given to [`for_tensors`](Self::for_tensors).
-    pub fn check_tensors(&mut self, tensors: &[Tensor<i64>]) -> Result<(), Failure<'_>> {
+    pub fn check_tensors(&mut self, tensors: &[Tensor]) -> Result<(), Failure<'_>> {
         self.passed = false;
         let numbers: usize = tensors.iter().map(|tensor| 2 * tensor.sizes.len() + 1).sum();
         let has_rank =
-            |(tensor, &rank): (&Tensor<i64>, _)| tensor.sizes.len() == rank && tensor.strides.len() == rank;
+            |(tensor, &rank): (&Tensor, _)| tensor.sizes.len() == rank && tensor.strides.len() == rank;
         if tensors.len() != self.ranks.len()
             || numbers != self.machine.inputs()
             || !tensors.iter().zip(&self.ranks).all(has_rank)

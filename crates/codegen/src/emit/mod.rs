@@ -8,7 +8,7 @@ mod python;
 mod regroup;
 mod smtlib;
 
-use stridewise_symint::{CheckKind, Cond, CondExpr, Env, Symbol, SymbolInfo, Term};
+use stridewise_symint::{Check, CheckKind, Cond, CondExpr, Env, Symbol, SymbolInfo, Term};
 
 use crate::{Error, Result};
 use regroup::regroup;
@@ -53,38 +53,68 @@ impl Language {
             conditions.extend(range.min.map(|min| value.ge(min).build(env)).transpose()?);
             conditions.extend(range.max.map(|max| value.le(max).build(env)).transpose()?);
         }
-        conditions.extend(recorded(env, CheckKind::Guard)?);
-        self.checks(env, name, backed.iter().map(|info| info.symbol).collect(), &conditions)
+        conditions.extend(recorded(env, CheckKind::Guard)?.iter().map(|check| check.condition));
+        let conditions = conditions.into_iter().map(|cond| (cond, env.quote(cond))).collect();
+        self.first_failure(env, name, &Vec::from_iter(backed.iter().map(|info| info.symbol)), conditions)
     }
 
     /// The same for the run-time asserts, as a function of every symbol.
     pub fn asserts(self, env: &mut Env, name: &str) -> Result<String> {
-        let conditions = recorded(env, CheckKind::Assert)?;
-        let symbols = env.symbols().map(|info| info.symbol).collect();
-        self.checks(env, name, symbols, &conditions)
+        let asserts = recorded(env, CheckKind::Assert)?;
+        self.checks(env, name, &Vec::from_iter(env.symbols().map(|info| info.symbol)), &asserts)
+    }
+
+    /// The same for any of [`Env::checks`], such as the asserts that can run after one unbacked symbol.
+    /// The text of an assert that [specializes](Check::specializes) starts with `recompile: `.
+    pub fn checks(
+        self,
+        env: &mut Env,
+        name: &str,
+        parameters: &[Symbol],
+        checks: &[Check],
+    ) -> Result<String> {
+        let described = checks.iter().map(|check| {
+            let prefix =
+                if check.kind == CheckKind::Assert && check.specializes { "recompile: " } else { "" };
+            (check.condition, format!("{prefix}{}", env.quote(check.condition)))
+        });
+        self.first_failure(env, name, parameters, described.collect())
     }
 
     /// A function of the symbols that `term` reads, in the order of declaration, that gives its value.
     pub fn expression(self, env: &mut Env, name: &str, term: impl Into<Term>) -> Result<String> {
-        require_function_name(name)?;
-        let term = regroup(env, term.into())?;
-        let parameters = env.symbols_in(term)?;
-        match self {
-            Self::Python => python::expression(env, name, &parameters, term),
-            Self::Cpp => cpp::expression(env, name, &parameters, term),
-        }
+        let term = term.into();
+        self.function(env, name, &env.symbols_in(term)?, term)
     }
 
-    fn checks(
+    /// As [`expression`](Self::expression), with these parameters.
+    pub fn function(
         self,
         env: &mut Env,
         name: &str,
-        parameters: Vec<Symbol>,
-        conditions: &[Cond],
+        parameters: &[Symbol],
+        term: impl Into<Term>,
     ) -> Result<String> {
         require_function_name(name)?;
-        let conditions = conditions.iter().map(|&cond| Ok((regroup(env, cond.into())?, env.print(cond)?)));
-        let checks = &Checks { name, parameters, conditions: conditions.collect::<Result<_>>()? };
+        let term = prepared(env, parameters, term.into())?;
+        match self {
+            Self::Python => python::expression(env, name, parameters, term),
+            Self::Cpp => cpp::expression(env, name, parameters, term),
+        }
+    }
+
+    fn first_failure(
+        self,
+        env: &mut Env,
+        name: &str,
+        parameters: &[Symbol],
+        conditions: Vec<(Cond, String)>,
+    ) -> Result<String> {
+        require_function_name(name)?;
+        let conditions =
+            conditions.into_iter().map(|(cond, text)| Ok((prepared(env, parameters, cond.into())?, text)));
+        let checks =
+            &Checks { name, parameters: parameters.to_vec(), conditions: conditions.collect::<Result<_>>()? };
         match self {
             Self::Python => python::checks(env, checks),
             Self::Cpp => cpp::checks(env, checks),
@@ -100,13 +130,33 @@ impl Language {
     }
 }
 
-fn recorded(env: &mut Env, kind: CheckKind) -> Result<Vec<Cond>> {
-    Ok(env.checks()?.iter().filter(|check| check.kind == kind).map(|check| check.condition).collect())
+fn recorded(env: &mut Env, kind: CheckKind) -> Result<Vec<Check>> {
+    Ok(env.checks()?.into_iter().filter(|check| check.kind == kind).collect())
 }
+
+/// `term` in a form that compilers take, if it reads only `parameters`.
+fn prepared(env: &mut Env, parameters: &[Symbol], term: Term) -> Result<Term> {
+    // Callers mostly give parameters in order, and a scan for each symbol would take quadratic time.
+    let is_given = |symbol: &Symbol| parameters.binary_search(symbol).is_ok() || parameters.contains(symbol);
+    match env.symbols_in(term)?.into_iter().find(|symbol| !is_given(symbol)) {
+        Some(symbol) => Err(Error::Unbound { name: env.symbol(symbol).name.to_string() }),
+        None => regroup(env, term),
+    }
+}
+
+/// The keywords of Python and C++17, and the names that emitted code uses.
+const TAKEN_NAMES: &str = "False None True abs alignas alignof and and_eq as asm assert async auto await bitand bitor bool \
+    break case catch char char16_t char32_t class compl const const_cast constexpr continue decltype def default del \
+    delete do double dynamic_cast elif else enum except explicit export extern false finally float for friend from \
+    global goto if import in inline int is lambda long main math max min mutable namespace new noexcept nonlocal not \
+    not_eq nullptr operator or or_eq pass private protected public raise register reinterpret_cast return round short \
+    signed sizeof static static_assert static_cast std stridewise struct switch template this thread_local throw true \
+    try typedef typeid typename union unsigned using virtual void volatile wchar_t while with xor xor_eq yield";
 
 fn require_function_name(name: &str) -> Result<()> {
     let is_plain = name.starts_with(|c: char| c.is_ascii_alphabetic())
-        && name.chars().all(|c| c == '_' || c.is_ascii_alphanumeric());
+        && name.chars().all(|c| c == '_' || c.is_ascii_alphanumeric())
+        && !TAKEN_NAMES.split(' ').any(|taken| taken == name);
     if is_plain { Ok(()) } else { Err(Error::BadFunctionName { name: name.to_owned() }) }
 }
 

@@ -48,7 +48,9 @@ fn broadcast(op: &mut Operator, a: Int, b: Int) -> Result<Int> {
             return Ok(size);
         }
     }
-    Ok(a.eq(1).select(b, a).build(op.env)?)
+    // The size that is tested appears twice, so testing the shorter keeps a chain of broadcasts linear.
+    let (tested, other) = if op.env.tree_size(b)? < op.env.tree_size(a)? { (b, a) } else { (a, b) };
+    Ok(tested.eq(1).select(other, tested).build(op.env)?)
 }
 
 /// Eager's strides for `input`, with 0 where it is stretched to `sizes`.

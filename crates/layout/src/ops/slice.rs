@@ -151,8 +151,14 @@ impl Layout {
             IntNode::Binary(IntOp::Max, unclamped, Int::ZERO) => unclamped,
             _ => end,
         };
-        let length = tidied(env, to - from)?;
-        let length = greatest(env, length, 0)?;
+        let length = match (start, stop) {
+            // n - max(n - k, 0) == min(n, k), which names `n` once, so a sliding window stays short.
+            (Some(start), None) if env.proves(start.lt(0))? => least(env, axis.size, -start)?,
+            _ => {
+                let length = tidied(env, to - from)?;
+                greatest(env, length, 0)?
+            }
+        };
         let size = tidied(env, (length + (step - 1)).floor_div(step))?;
         Ok(self.replacing(dim, [axis.stepped(env, size, step)?]).advanced(env, axis, first)?)
     }

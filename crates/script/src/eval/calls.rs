@@ -4,7 +4,7 @@ use super::functions::{self, Function};
 use super::literals::without_torch;
 use super::{Evaluator, tuples};
 use crate::args::{Arg, Args, Positional};
-use crate::context::{Exactness, Mode};
+use crate::context::Mode;
 use crate::error::{Error, Result, Span};
 use crate::layouts::{self, Object};
 use crate::syntax::{Item, ItemKind, List};
@@ -60,7 +60,10 @@ impl<'a> Evaluator<'a> {
     pub(super) fn method(&mut self, subject: &Arg, span: Span, list: List) -> Result<Value> {
         let (object, name) = (object(subject)?, span.of(self.line.text));
         let mut args = self.for_layout(|this| this.arguments(span, list))?;
-        let value = layouts::method(&mut self.cx, object, name, &mut args)?;
+        self.cx.showing = self.shown.contains(&span.range().start);
+        let value = layouts::method(&mut self.cx, object, name, &mut args);
+        self.cx.showing = false;
+        let value = value?;
         let value = value.ok_or_else(|| unknown_member("method", name, object).at(span))?;
         args.finish().map(|()| value)
     }
@@ -89,14 +92,7 @@ impl<'a> Evaluator<'a> {
     /// Evaluates what a layout operator is to be given, and enters the branches that it runs in.
     fn for_layout<T>(&mut self, arguments: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.enter_path()?;
-        let before = std::mem::replace(&mut self.cx.exactness, Exactness::Exact);
-        let arguments = arguments(self);
-        // A stride that did not matter where it was read may matter where it is going.
-        if self.cx.exactness != Exactness::Exact {
-            self.cx.mark(Exactness::Inexact);
-        }
-        self.cx.mark(before);
-        arguments
+        arguments(self)
     }
 
     fn arguments(&mut self, callee: Span, list: List) -> Result<Args<'a>> {

@@ -10,6 +10,7 @@ mod tuples;
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use stridewise_symint::{Cond, Env, Int};
 
@@ -36,6 +37,8 @@ pub(crate) struct Evaluator<'a> {
     line: Line<'a>,
     nesting: Nesting,
     path: Path,
+    /// Where the methods start whose results are shown as they stand.
+    shown: FxHashSet<usize>,
 }
 
 /// The steps still to apply to a subject, last first.
@@ -43,7 +46,13 @@ type Steps = SmallVec<[(ExprId, Step); 4]>;
 
 impl<'a> Evaluator<'a> {
     pub(crate) fn new(env: &'a mut Env, line: Line<'a>) -> Self {
-        Self { cx: Context::new(env), line, nesting: Nesting::default(), path: Path::default() }
+        Self {
+            cx: Context::new(env),
+            line,
+            nesting: Nesting::default(),
+            path: Path::default(),
+            shown: FxHashSet::default(),
+        }
     }
 
     /// The value of a whole expression, which must have one somewhere.
@@ -57,6 +66,22 @@ impl<'a> Evaluator<'a> {
         let arg = self.arg(id)?;
         require(self.cx.env, &arg.value).map_err(|error| error.at(arg.span))?;
         Ok(arg)
+    }
+
+    /// [`defined`](Self::defined), for a value that is only printed.
+    pub(crate) fn shown(&mut self, id: ExprId) -> Result<Arg> {
+        let (tree, mut pending) = (self.line.tree, vec![id]);
+        while let Some(part) = pending.pop() {
+            match tree[part] {
+                Expr::Apply(_, Step::Method(name, _)) => _ = self.shown.insert(name.range().start),
+                Expr::Sequence(list) => pending.extend(tree[list].iter().map(|item| item.value)),
+                Expr::Call(name, list) if matches!(self.callee(name), Ok(calls::Callee::Wrapper(_))) => {
+                    pending.extend(tree[list].iter().map(|item| item.value));
+                }
+                _ => {}
+            }
+        }
+        self.defined(id)
     }
 
     fn cond(&mut self, id: ExprId) -> Result<Cond> {

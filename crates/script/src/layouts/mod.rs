@@ -14,7 +14,7 @@ use stridewise_layout::{Bracket, Index, Layout, MemoryFormat, StridePolicy};
 use stridewise_symint::{Cond, Env, Int};
 
 use crate::args::{Arg, Args};
-use crate::context::{Context, Exactness, Mode};
+use crate::context::{Context, Mode};
 use crate::error::{Error, Result};
 use crate::value::Value;
 
@@ -160,12 +160,6 @@ impl Context<'_> {
             Mode::Default => StridePolicy::Unguarded,
             Mode::Guarded => StridePolicy::Guarded,
             Mode::StrideAgnostic => StridePolicy::Agnostic,
-        }
-    }
-
-    fn mark_unless(&mut self, exact: bool) {
-        if !exact {
-            self.mark(Exactness::Inexact);
         }
     }
 }

@@ -6,7 +6,7 @@ use stridewise_symint::{CondExpr, Int};
 
 use super::Object;
 use crate::args::Args;
-use crate::context::{Context, Exactness};
+use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::value::Value;
 
@@ -27,10 +27,10 @@ pub(super) fn read(cx: &mut Context, x: &Layout, name: &str, args: &mut Args) ->
             }
         },
         "storage_offset" => {
-            let offset = if cx.showing { short(x, x.offset()) } else { x.eager_offset(cx.env)? };
-            of_strides(cx, x, offset)
+            let offset = x.eager_offset(cx.env)?;
+            of_strides(cx, if cx.showing && !offset.exact { short(x, x.offset()) } else { offset })
         }
-        "storage_size" => x.storage_size(cx.env).map(|size| of_strides(cx, x, short(x, size)))?,
+        "storage_size" => x.storage_size(cx.env).map(|size| of_strides(cx, short(x, size)))?,
         "dim_order" => {
             if args.flag_or("ambiguity_check", false)? {
                 check_unambiguous(cx, x)?;
@@ -64,17 +64,15 @@ fn of_sizes(cx: &mut Context, x: &Layout, value: impl Into<Value>) -> Value {
 /// `show` gives the short form, which is exact wherever the stride matters.
 fn stride(cx: &mut Context, x: &Layout, dim: i64) -> Result<Value> {
     let stride = if cx.showing { short(x, x.stride(dim)?) } else { x.eager_stride(cx.env, dim)? };
-    Ok(of_strides(cx, x, stride))
+    Ok(of_strides(cx, stride))
 }
 
 fn short(x: &Layout, value: Int) -> Chosen<Int> {
     Chosen { value, exact: x.is_exact() }
 }
 
-fn of_strides(cx: &mut Context, x: &Layout, read: Chosen<Int>) -> Value {
-    if !read.exact {
-        cx.mark(if x.is_exact() { Exactness::WhereItMatters } else { Exactness::Inexact });
-    }
+fn of_strides(cx: &mut Context, read: Chosen<Int>) -> Value {
+    cx.mark_unless(read.exact);
     read.value.into()
 }
 

@@ -202,6 +202,7 @@ impl Json for RecordedCheck {
         object.field("condition", &self.condition)?;
         object.field("line", &self.line)?;
         object.present("after", self.after.as_ref())?;
+        object.field("specializes", &self.specializes)?;
         object.close()
     }
 }

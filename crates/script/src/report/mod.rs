@@ -104,6 +104,8 @@ pub struct RecordedCheck {
     pub line: u32,
     /// For an assert, the unbacked symbol after which it can run.
     pub after: Option<String>,
+    /// An input that fails it is valid, and needs another program.
+    pub specializes: bool,
 }
 
 fn answer_word(answer: Answer) -> &'static str {

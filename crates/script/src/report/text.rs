@@ -42,7 +42,11 @@ fn write_checks(f: &mut Formatter<'_>, checks: &[RecordedCheck], summary: &[Stri
     for check in checks {
         write!(f, "\n{} {}  (line {}", kind_word(check.kind), check.condition, check.line)?;
         check.after.iter().try_for_each(|symbol| write!(f, ", after {symbol}"))?;
-        f.write_str(")")?;
+        f.write_str(if check.kind == CheckKind::Assert && check.specializes {
+            ", else recompile)"
+        } else {
+            ")"
+        })?;
     }
     summary.iter().try_for_each(|line| write!(f, "\nso {line}"))
 }

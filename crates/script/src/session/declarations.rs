@@ -69,10 +69,10 @@ pub(super) fn binding(env: &mut Env, line: Line, name: Span, id: ExprId) -> Resu
     let facts_before = env.facts().len();
     let (evaluated, known) = env.tracking(|env| {
         let mut evaluator = Evaluator::new(env, line);
-        evaluator.defined(id).map(|arg| (arg.value, evaluator.cx.exactness, evaluator.cx.has_predicate))
+        evaluator.defined(id).map(|arg| (arg.value, evaluator.cx.exact, evaluator.cx.has_predicate))
     });
-    let (value, exactness, has_predicate) = evaluated?;
+    let (value, exact, has_predicate) = evaluated?;
     let checked: Vec<_> = env.facts()[facts_before..].iter().map(|fact| fact.condition).collect();
     let premises = env.all(checked.into_iter().chain([known]))?;
-    Ok(Binding { value, exactness, has_predicate, premises, scope: env.scope() })
+    Ok(Binding { value, exact, has_predicate, premises, scope: env.scope() })
 }

@@ -5,7 +5,7 @@ use stridewise_simplify::{simplify, simplify_cond};
 use stridewise_symint::{Check, Cond, Env, Int, Term};
 
 use crate::args::Arg;
-use crate::context::{Context, Exactness};
+use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::eval::{Evaluator, Line};
 use crate::syntax::{ExprId, Target};
@@ -14,10 +14,9 @@ use crate::{MAX_LINE_BYTES, RecordedCheck, Reply, layouts};
 
 pub(super) fn show(env: &mut Env, line: Line, id: ExprId) -> Result<Reply> {
     let mut evaluator = Evaluator::new(env, line);
-    evaluator.cx.showing = true;
-    let value = evaluator.defined(id)?.value;
+    let value = evaluator.shown(id)?.value;
     let text = print(&mut evaluator.cx, &value)?;
-    Ok(Reply::Value { text, exact: evaluator.cx.exactness <= Exactness::WhereItMatters })
+    Ok(Reply::Value { text, exact: evaluator.cx.exact })
 }
 
 fn print(cx: &mut Context, value: &Value) -> Result<String> {
@@ -54,9 +53,10 @@ fn print_cond(env: &mut Env, cond: Cond) -> Result<String> {
     Ok(env.print(simplest)?)
 }
 
-/// A recorded check is among the facts, which would simplify it to `True`.
-pub(super) fn print_check(env: &mut Env, check: Cond) -> Result<String> {
-    env.without_facts(|env| print_cond(env, check))
+/// A recorded check is among the facts, which would simplify it to `True`. One that is too long to
+/// print has been recorded all the same.
+pub(super) fn print_check(env: &mut Env, check: Cond) -> String {
+    env.without_facts(|env| print_cond(env, check)).unwrap_or_else(|_| env.quote(check))
 }
 
 pub(super) fn checks(env: &mut Env) -> Result<Reply> {
@@ -67,6 +67,7 @@ pub(super) fn checks(env: &mut Env) -> Result<Reply> {
             kind: check.kind,
             condition: print_cond(env, check.condition)?,
             line: check.source.line(),
+            specializes: check.specializes,
             after: check.after.map(|symbol| env.symbol(symbol).name.to_string()),
         })
     };
@@ -92,11 +93,14 @@ pub(super) fn emit(env: &mut Env, line: Line, target: Target, subject: Option<Ex
 }
 
 fn expression(env: &mut Env, language: Language, subject: &Arg) -> Result<String> {
-    let term: Term = match subject.value {
-        Value::Int(int) => simplify(env, int)?.into(),
-        Value::Cond(cond) => simplify_cond(env, cond)?.into(),
-        Value::Float(float) => float.into(),
+    let (written, simplest): (Term, Term) = match subject.value {
+        Value::Int(int) => (int.into(), simplify(env, int)?.into()),
+        Value::Cond(cond) => (cond.into(), simplify_cond(env, cond)?.into()),
+        Value::Float(float) => (float.into(), float.into()),
         _ => return Err(subject.expected("an integer or a condition")),
     };
-    Ok(language.expression(env, "evaluate", term)?)
+    // The caller can tell the parameters from what was written, whatever simplifying did.
+    let parameters = env.symbols_in(written)?;
+    let reads_others = env.symbols_in(simplest)?.iter().any(|symbol| !parameters.contains(symbol));
+    Ok(language.function(env, "evaluate", &parameters, if reads_others { written } else { simplest })?)
 }

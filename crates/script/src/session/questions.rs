@@ -6,7 +6,7 @@ use stridewise_layout::Bracket;
 use stridewise_symint::{Assignment, Cond, CondExpr, Env, Explanation, Policy};
 
 use super::printing::print_check;
-use crate::context::{Blame, Exactness};
+use crate::context::Blame;
 use crate::error::{Error, Result};
 use crate::eval::{Evaluator, Line};
 use crate::syntax::ExprId;
@@ -25,7 +25,7 @@ impl Question {
     fn evaluate(evaluator: &mut Evaluator, line: Line, id: ExprId) -> Result<Self> {
         let condition = evaluator.defined(id)?.bracket()?;
         let label = evaluator.cx.has_predicate.then(|| line.tree.span(id).of(line.text).to_owned());
-        Ok(Self { condition, label, exact: evaluator.cx.exactness == Exactness::Exact })
+        Ok(Self { condition, label, exact: evaluator.cx.exact })
     }
 }
 
@@ -51,14 +51,14 @@ pub(super) fn decide(env: &mut Env, line: Line, id: ExprId, policy: Policy) -> R
         None => question.condition.decide(env, line.tree.span(id).of(line.text), policy),
     };
     let decision = decision.map_err(|error| Error::from(error).at(line.tree.span(id)))?;
-    let guard = decision.guard.map(|guard| print_check(env, guard)).transpose()?;
+    let guard = decision.guard.map(|guard| print_check(env, guard));
     Ok(Reply::Decision { outcome: decision.outcome, by: decision.by, guard, exact: question.exact })
 }
 
 pub(super) fn bounds(env: &mut Env, line: Line, id: ExprId) -> Result<Reply> {
     let mut evaluator = Evaluator::new(env, line);
     let int = evaluator.int(id)?;
-    let exact = evaluator.cx.exactness == Exactness::Exact;
+    let exact = evaluator.cx.exact;
     Ok(Reply::Bounds { range: env.bounds(int)?, exact })
 }
 

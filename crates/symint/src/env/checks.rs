@@ -162,7 +162,7 @@ impl Env {
     /// some check has passed.
     fn first_assumptions(&self) -> Vec<Cond> {
         let (mut assumed, mut depth) = (Vec::new(), 0);
-        for event in &self.journal {
+        for (event, _) in &self.journal {
             match *event {
                 Event::Assume(cond) if depth == 0 => assumed.push(cond),
                 Event::Enter(_) => depth += 1,

@@ -124,7 +124,7 @@ impl Env {
     }
 
     fn log(&mut self, decision: Decision) -> Decision {
-        self.journal.push(Event::Decide(self.decisions.len()));
+        self.note(Event::Decide(self.decisions.len()));
         self.decisions.push(decision.clone());
         decision
     }
@@ -164,6 +164,9 @@ impl Env {
             let info = self.symbol(symbol);
             let kind = if info.hint.is_some() { "backed" } else { "unbacked" };
             let _ = write!(message, "\n{} is {kind}, from {}", info.name, info.source);
+            if info.hint.is_some() && !self.theory.symbol(symbol).hinted {
+                message.push_str(", but its hint does not take this branch");
+            }
         }
         Error::DataDependent(Box::new(DataDependent { message, explanation }))
     }

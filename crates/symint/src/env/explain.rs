@@ -153,9 +153,6 @@ impl Env {
 impl Explanation {
     /// The reasons as lines of text for a person. `env` is the environment that gave them.
     pub fn render(&self, env: &Env) -> String {
-        let quote = |cond: Cond| {
-            env.terms.verify(cond).map_or_else(|error| format!("<{error}>"), |()| env.terms.quote(cond))
-        };
         let mut lines = Vec::new();
         match self.answer {
             Known(value) if self.because.is_empty() => lines.push(format!("{value} for all integers")),
@@ -163,7 +160,7 @@ impl Explanation {
             Unknown(doubt) => lines.push(format!("unknown: {doubt}")),
         }
         lines.extend(
-            self.because.iter().map(|fact| format!("  {}  ({})", quote(fact.condition), fact.source)),
+            self.because.iter().map(|fact| format!("  {}  ({})", env.quote(fact.condition), fact.source)),
         );
         let symbols = env.symbols_in(self.question).unwrap_or_default();
         for (value, witness) in [(true, &self.true_at), (false, &self.false_at)] {
@@ -178,7 +175,9 @@ impl Explanation {
             ));
         }
         lines.extend(
-            self.fixes.iter().map(|fix| format!("  `check {}` makes it {}", quote(fix.check), fix.answer)),
+            self.fixes
+                .iter()
+                .map(|fix| format!("  `check {}` makes it {}", env.quote(fix.check), fix.answer)),
         );
         lines.join("\n")
     }

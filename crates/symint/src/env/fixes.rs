@@ -15,6 +15,9 @@ const MAX_FIXES: usize = 3;
 /// Nodes in an alternative of the question that is simple enough to offer.
 const MAX_PART_NODES: u32 = 12;
 
+/// Nodes in a question up to which restating it is better than a narrow fix.
+const MAX_RESTATED_NODES: u32 = 24;
+
 /// The largest modulus that a fix may use.
 const MAX_MODULUS: i64 = 1 << 24;
 
@@ -37,10 +40,10 @@ enum Kind {
     Ceiling,
     /// One alternative of the question.
     Part,
-    /// A bound that leaves the symbol one value.
-    Fixed,
     /// The question itself, or its negation.
     Restated,
+    /// A bound that leaves the symbol one value or two, which is seldom what a user means.
+    Fixed,
 }
 
 impl Env {
@@ -78,20 +81,36 @@ impl Env {
             if self.terms.traits(part).size > MAX_PART_NODES {
                 continue;
             }
-            let check = self.terms.with_value(part, goal.answer)?;
+            let check = self.safely_stated(part, goal.answer)?;
             let fix = self.is_fix(goal, check)?.then_some((Kind::Part, check));
             self.add_if_weakest(fix, &mut found);
         }
         if found.iter().all(|&(kind, _)| kind > Kind::Floors) && (2..=MAX_SYMBOLS).contains(&own.len()) {
             found.extend(self.floors_fix(goal, own)?);
         }
-        if found.is_empty() {
-            let restated = self.terms.with_value(goal.question, goal.answer)?;
-            found.extend(self.is_fix(goal, restated)?.then_some((Kind::Restated, restated)));
+        // An arbitrary residue, or a value, is worth offering only if the question asks just that.
+        let is_narrow = |kind| matches!(kind, Kind::Residue | Kind::Fixed);
+        let asked = self.goals(goal.question, goal.answer)?;
+        if found
+            .iter()
+            .all(|&(kind, check)| is_narrow(kind) && !self.refutes(&[asked[0], asked[1], (check, false)]))
+        {
+            let restated = self.safely_stated(goal.question, goal.answer)?;
+            if self.is_fix(goal, restated)?
+                && (found.is_empty() || self.terms.traits(restated).size <= MAX_RESTATED_NODES)
+            {
+                found = vec![(Kind::Restated, restated)];
+            }
         }
         found.sort_by_key(|&(kind, _)| kind);
         found.truncate(found.iter().filter(|&&(kind, _)| kind != Kind::Fixed).count().clamp(1, MAX_FIXES));
         Ok(found)
+    }
+
+    /// That `cond` has this value, as a check that cannot raise.
+    fn safely_stated(&mut self, cond: Cond, value: bool) -> Result<Cond> {
+        let (defined, stated) = (self.terms.defined(cond)?, self.terms.with_value(cond, value)?);
+        if self.proves(defined)? { Ok(stated) } else { self.terms.and(defined, stated) }
     }
 
     fn add_if_weakest(&mut self, fix: Option<(Kind, Cond)>, found: &mut Vec<(Kind, Cond)>) {
@@ -105,7 +124,8 @@ impl Env {
     /// Whether `check` would be accepted, has an assignment that satisfies it, and settles the question.
     fn is_fix(&mut self, goal: &Goal<'_>, check: Cond) -> Result<bool> {
         self.undone(|env| {
-            let is_settled = env.assume(check).is_ok() && env.ask(goal.question) == Ok(Known(goal.answer));
+            let is_accepted = env.learn(check, env.caller(), env.lasting_hint_rule()).is_ok();
+            let is_settled = is_accepted && env.ask(goal.question) == Ok(Known(goal.answer));
             Ok(is_settled && env.witness(goal.question, goal.answer)?.is_some())
         })
     }
@@ -120,7 +140,10 @@ impl Env {
             let left = self.theory.symbol(symbol).range.interval.intersect(&bound);
             let check = self.all_within(&[(symbol, bound)])?;
             if !left.is_empty() && self.is_fix(goal, check)? {
-                found.push((if left.as_point().is_some() { Kind::Fixed } else { kind }, check));
+                found.push((
+                    if left.width().is_some_and(|width| width <= Num::ONE) { Kind::Fixed } else { kind },
+                    check,
+                ));
             }
         }
         Ok(())

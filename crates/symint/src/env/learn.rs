@@ -31,7 +31,7 @@ impl Env {
     pub fn assume(&mut self, fact: impl CondExpr) -> Result<()> {
         let cond = fact.build(self)?;
         if cond != Cond::TRUE && self.learn(cond, self.caller(), self.hint_rule())? {
-            self.journal.push(Event::Assume(cond));
+            self.note(Event::Assume(cond));
         }
         Ok(())
     }
@@ -49,7 +49,7 @@ impl Env {
         let check = self.make_check(cond, source.clone(), false)?;
         if self.learn(cond, source, self.hint_rule())? {
             self.record(check);
-            self.journal.push(Event::Check(cond));
+            self.note(Event::Check(cond));
         } else {
             self.rely_on(cond);
         }

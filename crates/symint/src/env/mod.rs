@@ -50,7 +50,8 @@ pub struct Env {
     /// Guards and run-time asserts as they were recorded, before any is left out.
     recorded: Vec<Check>,
     decisions: Vec<Decision>,
-    journal: Vec<Event>,
+    /// What a script has to do again, each with the budget that was in force.
+    journal: Vec<(Event, u64)>,
     frames: Vec<Frame>,
     /// Tells this environment's scopes from another's, and from each other.
     identity: u32,
@@ -132,9 +133,10 @@ impl Env {
     /// How a symbol was declared.
     ///
     /// # Panics
-    /// If the symbol's number is past this environment's.
+    /// If the symbol is another environment's.
     pub fn symbol(&self, symbol: Symbol) -> &SymbolInfo {
-        self.terms.symbol(symbol)
+        let info = self.terms.symbols().get(symbol.index()).filter(|info| info.symbol == symbol);
+        info.expect("the symbol belongs to this environment")
     }
 
     /// The symbol with this name.

@@ -21,13 +21,14 @@ pub(super) enum Event {
 const MAX_INDENT: usize = 8;
 
 impl Env {
+    pub(super) fn note(&mut self, event: Event) {
+        self.journal.push((event, self.budget));
+    }
+
     /// A `.shape` script with this environment's symbols, facts, branches and decisions. Running it
     /// makes the same decisions and records the same checks.
     pub fn to_script(&self) -> Result<String> {
         let mut script = String::new();
-        if self.budget != DEFAULT_BUDGET {
-            let _ = writeln!(script, "budget {}", self.budget);
-        }
         for info in self.symbols() {
             let _ = match &info.hint {
                 Some(hint) => write!(script, "backed {} = {hint}", info.name),
@@ -36,13 +37,20 @@ impl Env {
             let _ =
                 if info.range.is_all() { writeln!(script) } else { writeln!(script, " in {}", info.range) };
         }
-        let mut depth = 0;
-        for event in &self.journal {
+        let (mut depth, mut in_force) = (0, DEFAULT_BUDGET);
+        let mut set_budget = |script: &mut String, budget| {
+            if std::mem::replace(&mut in_force, budget) != budget {
+                let _ = writeln!(script, "budget {budget}");
+            }
+        };
+        for (event, budget) in &self.journal {
+            set_budget(&mut script, *budget);
             depth -= usize::from(matches!(event, Event::Leave));
             let _ = writeln!(script, "{}{}", "  ".repeat(depth.min(MAX_INDENT)), self.statement(event)?);
             depth += usize::from(matches!(event, Event::Enter(_)));
         }
         script.push_str(&"end\n".repeat(depth));
+        set_budget(&mut script, self.budget);
         Ok(script)
     }
 

@@ -1,8 +1,8 @@
 //! Random assignments that satisfy the facts, for testing shape rules against concrete values.
 
 use super::Env;
+use crate::Assignment;
 use crate::prover::{Outcome, Query, random_member};
-use crate::{Assignment, Symbol};
 
 impl Env {
     /// Values of all symbols that satisfy the facts. The same seed gives the same values. They favour
@@ -14,7 +14,7 @@ impl Env {
         self.undone(|env| {
             // Each symbol in turn takes a random value, and others move as far as the facts require.
             for turn in 0..count {
-                let symbol = Symbol(((seed % count + turn) % count) as u32);
+                let symbol = env.terms.symbols()[((seed % count + turn) % count) as usize].symbol;
                 let range = &env.theory.symbol(symbol).range;
                 let wish = Some((symbol, range.nearest(&random_member(&range.interval, &mut random))));
                 if let Outcome::Found(changes) = env.search(&Query { wish, ..Query::default() }) {

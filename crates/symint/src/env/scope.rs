@@ -40,7 +40,7 @@ impl Env {
     /// end, and what is recorded inside applies only where `condition` holds.
     ///
     /// If the hints do not take the branch, the symbols that would have to differ count as unbacked
-    /// inside it. If `body` fails, what it recorded is undone too.
+    /// inside it. If `body` fails, what it recorded is undone too. Symbols that it declares stay.
     #[track_caller]
     pub fn given<T, E: From<Error>>(
         &mut self,
@@ -90,7 +90,7 @@ impl Env {
             learnt => learnt.map(|_| outer)?,
         };
         self.push_frame(Frame { serial: 0, theory_mark, path, hints, is_manual });
-        self.journal.push(Event::Enter(cond));
+        self.note(Event::Enter(cond));
         Ok(())
     }
 
@@ -98,8 +98,8 @@ impl Env {
         if let Some(frame) = self.frames.pop() {
             self.theory.undo(frame.theory_mark);
             // A branch in which nothing happened need not be replayed.
-            if self.journal.pop_if(|event| matches!(event, Event::Enter(_))).is_none() {
-                self.journal.push(Event::Leave);
+            if self.journal.pop_if(|(event, _)| matches!(event, Event::Enter(_))).is_none() {
+                self.note(Event::Leave);
             }
         }
     }
@@ -118,6 +118,12 @@ impl Env {
     #[inline]
     pub(super) fn hint_rule(&self) -> Hints {
         self.frames.last().map_or(Hints::Binding, |frame| frame.hints)
+    }
+
+    /// The rule for a fact stated by the caller once any hypotheses have ended.
+    pub(super) fn lasting_hint_rule(&self) -> Hints {
+        let mut rules = self.frames.iter().rev().map(|frame| frame.hints);
+        rules.find(|&rule| rule != Hints::Ignored).unwrap_or(Hints::Binding)
     }
 
     /// Runs `body`, and undoes its facts, checks and decisions if it fails.

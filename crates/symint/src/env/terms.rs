@@ -157,7 +157,12 @@ impl Env {
 
     fn value_at(&self, term: Term, at: &Assignment) -> Result<Num> {
         let value = Evaluator::new(&self.terms, |symbol| at.get(symbol).cloned()).value(self.own(term)?);
-        value.map_err(|fault| self.fault_error(fault, term))
+        value.map_err(|fault| match fault {
+            Fault::Unassigned(own) if at.iter().any(|(symbol, _)| symbol.index() == own.index()) => {
+                Error::ForeignId
+            }
+            _ => self.fault_error(fault, term),
+        })
     }
 
     pub(super) fn fault_error(&self, fault: Fault, term: Term) -> Error {
@@ -172,6 +177,11 @@ impl Env {
     /// `term` as plain Python, which the `.shape` language reads back.
     pub fn print(&self, term: impl Into<Term>) -> Result<String> {
         self.terms.print(self.own(term)?)
+    }
+
+    /// `term` for a message: printed, or a placeholder if it is too long to read or is foreign.
+    pub fn quote(&self, term: impl Into<Term>) -> String {
+        self.own(term).map_or_else(|error| format!("<{error}>"), |term| self.terms.quote(term))
     }
 
     /// `term` as plain Python, with other names for the symbols.

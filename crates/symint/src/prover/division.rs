@@ -95,6 +95,13 @@ impl Context {
         if let Some(value) = self.fixed_quotient(&dividend, &divisor) {
             return value;
         }
+        // -a // d == -1 - (a - 1) // d, which gives the two spellings of a ceiling one form.
+        if !dividend.terms.is_empty()
+            && dividend.terms.iter().all(|(_, coefficient)| coefficient.is_negative())
+        {
+            let mirrored = self.div(dividend.negated().shifted(&Num::MINUS_ONE), divisor);
+            return mirrored.negated().shifted(&Num::MINUS_ONE);
+        }
         // a // (k*d) == a // d // k
         let scale = divisor.content();
         if !scale.is_one() {

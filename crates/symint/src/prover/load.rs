@@ -14,9 +14,6 @@ use crate::{Cond, CondNode, Int, IntNode, IntOp, Interval, Num, Relation, Symbol
 /// A product with more terms than this is left unexpanded, as an opaque variable.
 const MAX_EXPANSION: usize = 4096;
 
-/// Chains are looked up for every pair of symbols, so only in problems with this few.
-const MAX_CHAINED_SYMBOLS: usize = 6;
-
 /// What has been translated so far.
 #[derive(Default)]
 pub(super) struct Loaded {
@@ -75,10 +72,10 @@ impl Loader<'_, '_> {
         self.cx.assert(formula.negated_if(!value))
     }
 
-    /// Asserts what chains of order facts say about the symbols met so far.
-    pub fn assert_chains(&mut self) -> bool {
+    /// Asserts what chains of order facts say about each pair of the symbols met so far, if they are few.
+    pub fn assert_chains(&mut self, most_symbols: usize) -> bool {
         let (theory, symbols) = (self.ranges.theory, &self.loaded.symbols);
-        if !theory.has_chains() || symbols.len() > MAX_CHAINED_SYMBOLS {
+        if !theory.has_chains() || symbols.len() > most_symbols {
             return true;
         }
         let pairs = symbols.iter().flat_map(|lower| symbols.iter().map(move |upper| (lower, upper)));

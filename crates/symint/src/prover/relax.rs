@@ -64,6 +64,13 @@ impl Relaxation {
             }
             // max(a, b) - a == max(0, b - a)
             Atom::Max(a, b) => {
+                // max(a, b) == a + b - min(a, b), which bounds a maximum of many sizes by their sum.
+                if !a.terms.is_empty()
+                    && !b.terms.is_empty()
+                    && let Some(least) = cx.range_of(&a).smaller(&cx.range_of(&b)).min
+                {
+                    self.add_row(cx, a.plus(&b).minus(&Poly::var(var)), Interval::at_least(least));
+                }
                 let lead = cx.range_of(&b.minus(&a));
                 for (operand, lead) in [(b, lead.negated()), (a, lead)] {
                     self.add_row(

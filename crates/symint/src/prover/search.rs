@@ -26,6 +26,11 @@ const CASE_PROBES: u32 = 3;
 const SYMBOL_PROBES: u32 = 48;
 const SLOW_CASES: u32 = 4;
 
+/// Symbols in a question up to which chains of order facts are looked up.
+const CHAINED_SYMBOLS: usize = 6;
+/// Facts around a question that may lead onto a long chain, such as `last == total`.
+const CHAIN_APPROACHES: usize = 6;
+
 /// How a case ended.
 pub(super) enum End {
     Refuted,
@@ -106,7 +111,7 @@ impl<'a, 'r> Search<'a, 'r> {
             }
         }
         if !self.query.goals.iter().all(|&(cond, value)| self.loader().assert(cond, value))
-            || !self.loader().assert_chains()
+            || !self.loader().assert_chains(CHAINED_SYMBOLS)
         {
             return End::Refuted;
         }
@@ -119,14 +124,21 @@ impl<'a, 'r> Search<'a, 'r> {
             self.cx.restore(&root);
             let End::Needs(mut facts) = end else { return end };
             // A long chain of facts would otherwise join one link a round.
+            let seeks_chain = round == 0 && self.ranges.theory.has_long_chains();
             if round >= 2 {
                 facts = self.with_neighbours(facts, self.facts.len());
+            } else if seeks_chain {
+                let mut around = self.with_neighbours(Vec::new(), CHAIN_APPROACHES);
+                around.retain(|id| !facts.contains(id));
+                facts.extend(around);
             }
             self.cx.dirty = true;
             self.facts.extend(&facts);
             self.facts.sort_unstable();
             let theory = self.ranges.theory;
-            if !facts.into_iter().all(|id| self.loader().assert(theory.constraint(id).cond, true)) {
+            if !facts.into_iter().all(|id| self.loader().assert(theory.constraint(id).cond, true))
+                || (seeks_chain && !self.loader().assert_chains(CHAINED_SYMBOLS + CHAIN_APPROACHES))
+            {
                 return End::Refuted;
             }
         }
@@ -192,7 +204,11 @@ impl<'a, 'r> Search<'a, 'r> {
             return End::Undecided;
         }
         let by_residue = (value_depth < 2).then(|| self.relaxation.split_residue(self.cx, false)).flatten();
-        let split = by_residue.or_else(|| self.relaxation.split_value(self.cx));
+        // Values settle more where factors are multiplied out, so gaps wait for the attempt that keeps them whole.
+        let tries_gaps = !self.loaded.kept_whole.is_empty();
+        let split = by_residue
+            .or_else(|| tries_gaps.then(|| self.relaxation.split_gap(self.cx))?)
+            .or_else(|| self.relaxation.split_value(self.cx));
         split.map_or(End::Undecided, |split| self.branch(split, value_depth + 1))
     }
 

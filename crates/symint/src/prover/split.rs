@@ -1,5 +1,7 @@
 //! Choosing how to divide a case whose relaxation has a solution that is not a true one.
 
+use std::cmp::Ordering;
+
 use smallvec::{SmallVec, smallvec};
 
 use super::context::{Atom, Context};
@@ -169,6 +171,52 @@ impl Relaxation {
         holds.push(at_most((small, large)));
         split.insert(0, Branch { holds, replaces: None });
         Some(split)
+    }
+
+    /// Splits on the order of `a` and `b`, where the last solution has `x*a` and `x*b` too close:
+    /// if `x >= 0` and `a < b`, then `x*a + x <= x*b`.
+    pub fn split_gap(&self, cx: &mut Context) -> Option<Split> {
+        let products: Vec<_> = self
+            .vars
+            .iter()
+            .map(|&var| (var, cx.factors(var)))
+            .filter(|(_, factors)| factors.len() == 2)
+            .collect();
+        cx.budget.spend(products.len() * products.len());
+        for (at, (first, own)) in products.iter().enumerate() {
+            for (second, other) in &products[..at] {
+                let Some(&x) = own.iter().find(|factor| other.contains(factor)) else { continue };
+                let [a, b] = [own, other].map(|factors| Poly::var(factors[usize::from(factors[0] == x)]));
+                let (gap, spread, x) =
+                    (b.minus(&a), Poly::var(*second).minus(&Poly::var(*first)), Poly::var(x));
+                let [gap_now, spread_now, x_now] = [&gap, &spread, &x].map(|poly| self.value_of(cx, poly));
+                let is_kept = match gap_now.cmp(&Num::ZERO) {
+                    Ordering::Greater => spread_now >= x_now,
+                    Ordering::Less => -&spread_now >= x_now,
+                    Ordering::Equal => spread_now.is_zero(),
+                };
+                if !is_kept && cx.range_of(&x).is_nonnegative() {
+                    let mut apart = |gap: Poly, spread: Poly| {
+                        smallvec![
+                            cx.nonnegative(gap.shifted(&Num::MINUS_ONE)),
+                            cx.nonnegative(spread.minus(&x))
+                        ]
+                    };
+                    let (above, below) = (
+                        apart(gap.clone(), spread.clone()),
+                        apart(gap.clone().negated(), spread.clone().negated()),
+                    );
+                    let equal = smallvec![cx.zero(gap), cx.zero(spread)];
+                    return Some(
+                        [above, equal, below]
+                            .into_iter()
+                            .map(|holds| Branch { holds, replaces: None })
+                            .collect(),
+                    );
+                }
+            }
+        }
+        None
     }
 
     fn wrong_factors(&self, cx: &Context) -> SmallVec<[Var; 8]> {

@@ -15,7 +15,8 @@ impl Terms {
         match node {
             IntNode::Const(value) => self.constant(value),
             IntNode::Symbol(symbol) => {
-                self.symbols().get(symbol.index()).map(|s| s.value).ok_or(Error::ForeignId)
+                let info = self.symbols().get(symbol.index()).filter(|info| info.symbol == symbol);
+                info.map(|info| info.value).ok_or(Error::ForeignId)
             }
             IntNode::Neg(a) => self.neg(a),
             IntNode::Abs(a) => self.abs(a),

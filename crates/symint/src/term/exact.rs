@@ -76,7 +76,9 @@ impl Terms {
     }
 
     pub(super) fn exact_rounding(&mut self, rounding: Rounding, float: Float) -> Result<ExactForm> {
+        let shifted = if rounding == Rounding::Nearest { None } else { self.shifted_ratio(float)? };
         let quotient = match self.float_node(float) {
+            _ if shifted.is_some() => shifted,
             FloatNode::Ratio(a, b) => Some((a, b, Cond::TRUE)),
             FloatNode::Binary(FloatOp::Div, a, b) => {
                 self.over_common_scale(a, b)?.map(|(a, b, valid)| (a.numerator, b, valid))
@@ -94,6 +96,28 @@ impl Terms {
             Rounding::Nearest => self.nearest_div(a, b)?,
         };
         Ok(Some((valid, exact.into())))
+    }
+
+    /// `a / b + k`, as in the size of a convolution, as `(a + k*b) / b`. With both dividends within
+    /// 2^51, the two roundings together move it by less than `1 / |b|`.
+    fn shifted_ratio(&mut self, float: Float) -> Result<Option<(Int, Int, Cond)>> {
+        let (op, ratio, shift) = match self.float_node(float) {
+            FloatNode::Binary(FloatOp::Add, x, y) if matches!(self.float_node(y), FloatNode::Ratio(..)) => {
+                (IntOp::Add, y, x)
+            }
+            FloatNode::Binary(FloatOp::Add, x, y) => (IntOp::Add, x, y),
+            FloatNode::Binary(FloatOp::Sub, x, y) => (IntOp::Sub, x, y),
+            _ => return Ok(None),
+        };
+        // A quotient by a power of two is exact over a wider range.
+        let (FloatNode::Ratio(a, b), None) = (self.float_node(ratio), self.dyadic(ratio)?) else {
+            return Ok(None);
+        };
+        let Some(shift) = self.dyadic(shift)?.filter(|shift| shift.scale == 1) else { return Ok(None) };
+        let whole = self.binary(IntOp::Mul, shift.numerator, b)?;
+        let dividend = self.binary(op, a, whole)?;
+        let valid = self.and_within(shift.valid, a, EXACT / 4)?;
+        Ok(Some((dividend, b, self.and_within(valid, dividend, EXACT / 4)?)))
     }
 
     pub fn ceil_div(&mut self, a: Int, b: Int) -> Result<Int> {

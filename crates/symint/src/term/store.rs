@@ -201,7 +201,7 @@ impl Terms {
                 range: range.into(),
             });
         }
-        let symbol = Symbol(self.symbols.len() as u32);
+        let symbol = Symbol { index: self.symbols.len() as u32, tag: self.tag };
         let id = self.intern(Node::Int(IntNode::Symbol(symbol)))?;
         let traits = &mut self.entries[id.index as usize].traits;
         (traits.reads_backed, traits.reads_unbacked) = (hint.is_some(), hint.is_none());

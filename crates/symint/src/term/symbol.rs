@@ -1,19 +1,32 @@
 //! Symbols and their names.
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use super::Int;
 use crate::{Interval, Num, Source};
 
 /// A symbol, numbered in the order of declaration.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Symbol(pub(crate) u32);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Symbol {
+    pub(super) index: u32,
+    /// Tells it from the symbol with the same number in another environment.
+    pub(super) tag: u32,
+}
+
+/// Tags differ from run to run, so no table's order may depend on one.
+impl Hash for Symbol {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.index.hash(state);
+    }
+}
 
 impl Symbol {
     /// How many symbols were declared before this one.
     #[inline]
     pub fn index(self) -> usize {
-        self.0 as usize
+        self.index as usize
     }
 }
 

@@ -187,7 +187,12 @@ impl Theory {
     }
 
     pub fn has_chains(&self) -> bool {
-        !self.rising.is_empty() || !self.falling.is_empty()
+        self.rising.len() + self.falling.len() > 0
+    }
+
+    /// Whether there may be a chain that is too long to follow a fact at a time.
+    pub fn has_long_chains(&self) -> bool {
+        self.rising.len().max(self.falling.len()) > 16
     }
 
     /// A least value of `upper - lower`, if a chain leads from one to the other.

@@ -64,7 +64,7 @@ impl Forest {
         (at == ancestor).then(|| self.distance(symbol) - self.distance(ancestor))
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+    pub fn len(&self) -> usize {
+        self.0.len()
     }
 }

@@ -149,6 +149,7 @@ fn binary(op: IntOp, a: &Range, b: &Range) -> Range {
         IntOp::Pow => Range::new(x.pow(y), if y.is_positive() { power(m) } else { Congruence::ANY }),
         IntOp::Min => Range::new(x.smaller(y), m.hull(n)),
         IntOp::Max => Range::new(x.larger(y), m.hull(n)),
+        IntOp::BitAnd if shares_no_bit(a, b) || shares_no_bit(b, a) => Range::point(Num::ZERO),
         IntOp::BitAnd | IntOp::BitOr | IntOp::BitXor => bitwise(op, x, y).into(),
     }
 }
@@ -158,6 +159,18 @@ fn power(base: Congruence) -> Congruence {
     base.times(Congruence::ANY)
 }
 
+/// The least `2^k - 1` that is at least `value`, which is not negative.
+fn all_bits(value: &Num) -> Num {
+    &Num::power_of_two(value.to_big().bits() as u32) - &Num::ONE
+}
+
+/// Whether `low` is in `0..2^k`, and `high` is a multiple of `2^k`.
+fn shares_no_bit(high: &Range, low: &Range) -> bool {
+    let zeros = (high.congruence.modulus | high.congruence.residue).trailing_zeros();
+    let is_below = |max: &Num| max.to_big().bits() <= zeros.min(63).into();
+    low.interval.is_nonnegative() && low.interval.max.as_ref().is_some_and(is_below)
+}
+
 fn bitwise(op: IntOp, a: &Interval, b: &Interval) -> Interval {
     let up_to = |operand: &Interval| Interval { min: Some(Num::ZERO), max: operand.max.clone() };
     match (op, a.is_nonnegative(), b.is_nonnegative()) {
@@ -165,9 +178,11 @@ fn bitwise(op: IntOp, a: &Interval, b: &Interval) -> Interval {
         (IntOp::BitAnd, true, true) => up_to(&a.smaller(b)),
         (IntOp::BitAnd, true, false) => up_to(a),
         (IntOp::BitAnd, false, true) => up_to(b),
-        // max(a, b) <= a | b <= a + b, and a ^ b <= a | b
-        (IntOp::BitOr, true, true) => Interval { min: a.larger(b).min, max: a.plus(b).max },
-        (IntOp::BitXor, true, true) => up_to(&a.plus(b)),
+        // max(a, b) <= a | b <= a + b, a ^ b <= a | b, and neither has a bit above the highest of a and b.
+        (IntOp::BitOr | IntOp::BitXor, true, true) => {
+            let max = a.larger(b).max.map(|max| all_bits(&max)).min(a.plus(b).max);
+            Interval { min: if op == IntOp::BitOr { a.larger(b).min } else { Some(Num::ZERO) }, max }
+        }
         _ => Interval::ALL,
     }
 }

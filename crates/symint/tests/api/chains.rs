@@ -51,3 +51,27 @@ fn a_total_bounds_each_of_thousands_of_lengths() -> Result<()> {
     assert_eq!(env.ask(lengths[7].eq(1))?, Unknown(Doubt::Open));
     Ok(())
 }
+
+#[test]
+fn a_chain_is_found_from_a_symbol_that_is_tied_to_its_end() -> Result<()> {
+    let env = &mut Env::new();
+    let (total, x) = (env.unbacked("total", 0..)?, symbols(env, 2000)?);
+    x.windows(2).try_for_each(|link| env.check(link[0].le(link[1])))?;
+    env.check(x[1999].eq(total))?;
+    for at in [0, 1, 1000, 1998] {
+        assert_eq!(env.ask(x[at].le(total))?, Known(true));
+        assert_eq!(env.ask(x[at].lt(total))?.known(), None);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_total_bounds_the_greatest_length() -> Result<()> {
+    let env = &mut Env::new();
+    let lengths = symbols(env, 64)?;
+    let total = env.sum(lengths.iter().copied())?;
+    let greatest = lengths.iter().try_fold(lengths[0], |most, &length| env.int(most.max(length)))?;
+    assert_eq!(env.ask(greatest.le(total))?, Known(true));
+    assert_eq!(env.ask(greatest.lt(total))?.known(), None);
+    Ok(())
+}

@@ -104,7 +104,7 @@ fn the_strict_guard_explains_itself() -> Result<()> {
       true at u0 = 0
       false at u0 = 2
       `check u0 % 8 == 0` makes it true
-      `check u0 % 4 == 2` makes it false
+      `check u0 // 8 * 8 != u0` makes it false
     ");
     assert_snapshot!(env.explain((u0 * u1).gt(0))?.render(&env), @r"
     unknown: open
@@ -121,6 +121,54 @@ fn the_strict_guard_explains_itself() -> Result<()> {
     true because
       u0 >= 0  (line 1)
       u0 < u1  (line 1)
+    ");
+    Ok(())
+}
+
+fn fixes(env: &mut Env, question: impl CondExpr) -> Result<Vec<String>> {
+    env.explain(question)?.fixes.iter().map(|fix| env.print(fix.check)).collect()
+}
+
+#[test]
+fn the_question_is_a_better_fix_than_a_single_value() -> Result<()> {
+    let env = &mut env();
+    let (s, u) = (env.backed("s", 8, 2..)?, env.unbacked("u", 0..)?);
+    assert_eq!(fixes(env, u.lt(s))?, ["u < s", "u >= s"]);
+    assert_eq!(fixes(env, u.floor_mod(s).eq(0))?, ["u % s == 0", "u % s != 0"]);
+    assert_eq!(fixes(env, s.floor_mod(u).eq(0))?, ["u != 0 and s % u == 0", "u != 0 and s % u != 0"]);
+    assert_eq!(fixes(env, (u * u).eq(0))?, ["u >= 1", "u == 0"]);
+    Ok(())
+}
+
+#[test]
+fn a_fix_that_the_hints_or_the_facts_rule_out_is_not_offered() -> Result<()> {
+    let env = &mut env();
+    let (s, u) = (env.backed("s", 4, 2..)?, env.unbacked("u", 0..)?);
+    env.check(u.lt(s))?;
+    assert!(env.hypothetically(|env| env.explain(u.ge(100)))?.fixes.iter().all(|fix| !fix.answer));
+
+    // The prover cannot see that the first alternative never holds, and so that `v` is odd.
+    let (a, b, v) = (env.unbacked("a", 0..)?, env.unbacked("b", 0..)?, env.unbacked("v", 0..)?);
+    env.assume(a.bit_xor(b).bit_xor(b).ne(a).or(v.floor_mod(2).eq(1)))?;
+    let offered = fixes(env, v.is_multiple_of(2).or(u.eq(1)))?;
+    assert!(!offered.is_empty() && !offered.contains(&"v % 2 == 0".to_owned()), "{offered:?}");
+    Ok(())
+}
+
+#[test]
+fn a_script_replays_each_decision_under_its_budget() -> Result<()> {
+    let mut env = env();
+    let u = env.unbacked("u", 0..)?;
+    env.guard_or_false(u.floor_div(2).le(u))?;
+    env.set_budget(0);
+    env.guard_or_false(u.floor_div(3).le(u))?;
+    env.set_budget(50);
+    assert_snapshot!(env.to_script()?, @r"
+    unbacked u in [0, inf]
+    guard_or_false u // 2 <= u  # line 1: true by proof
+    budget 0
+    guard_or_false u // 3 <= u  # line 1: false by fallback
+    budget 50
     ");
     Ok(())
 }

@@ -99,3 +99,31 @@ fn an_environment_can_move_to_another_thread() -> Result<()> {
     assert_eq!(std::thread::spawn(move || env.ask(u.gt(0))).join().unwrap()?, Known(true));
     Ok(())
 }
+
+#[test]
+fn a_search_that_runs_out_of_budget_at_any_step_proves_nothing() -> Result<()> {
+    let env = &mut Env::new();
+    let (a, b, c) = (env.unbacked("a", 0..)?, env.unbacked("b", 1..)?, env.unbacked("c", ..)?);
+    env.assume((a + c).le(5 * b))?;
+    let open = [
+        env.cond((a * b + c).floor_div(7).ne(a.max(c) + 3))?,
+        env.cond((a.floor_div(b) * b + c.floor_mod(4)).le(a + 2))?,
+        env.cond((3 * a + 5 * b).floor_div(4).floor_div(3).ne(c * c + 1))?,
+    ];
+    for budget in 0..600 {
+        env.set_budget(budget);
+        for question in open {
+            assert_eq!(env.ask(question)?.known(), None, "with {budget} steps");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn values_for_another_environments_symbols_are_refused() -> Result<()> {
+    let (mut env, mut other) = (Env::new(), Env::new());
+    let n = env.unbacked("n", 0..)?;
+    other.unbacked("n", 0..)?;
+    assert_eq!(env.evaluate(n, &other.sample(0).unwrap()), Err(Error::ForeignId));
+    Ok(())
+}
