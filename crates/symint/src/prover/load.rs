@@ -9,7 +9,7 @@ use super::poly::{Accumulator, Poly, Var};
 use crate::arith::{Congruence, Range};
 use crate::stack::deep;
 use crate::theory::Ranges;
-use crate::{Cond, CondNode, Int, IntNode, IntOp, Interval, Num, Relation, Symbol, Term};
+use crate::{Cond, CondNode, Float, Int, IntNode, IntOp, Interval, Num, Relation, Symbol, Term};
 
 /// A product with more terms than this is left unexpanded, as an opaque variable.
 const MAX_EXPANSION: usize = 4096;
@@ -23,10 +23,12 @@ pub(super) struct Loaded {
     places: Vec<u32>,
     ints: FxHashMap<Int, Poly>,
     conds: FxHashMap<Cond, Formula>,
-    /// Variables that stand for a term that the prover cannot read.
+    /// Variables that stand for a term that the prover cannot read, or for the sign behind a comparison of floats.
     pub opaque: Vec<(Var, Term)>,
     /// What stands for `a & b`, by its operands.
     pub bit_ands: FxHashMap<[Poly; 2], Poly>,
+    /// What stands for the sign of `a - b`, by the two floats.
+    pub float_signs: FxHashMap<[Float; 2], Poly>,
     /// The compound terms that were met as factors or divisors.
     pub factors: Vec<Int>,
     /// Terms to keep whole, wherever they stand.
@@ -44,7 +46,9 @@ impl Loaded {
         self.ints.clear();
         self.conds.clear();
         self.opaque.clear();
-        self.bit_ands = FxHashMap::default();
+        if !self.bit_ands.is_empty() || !self.float_signs.is_empty() {
+            (self.bit_ands, self.float_signs) = <_>::default();
+        }
         self.factors.clear();
         self.kept_whole = FxHashSet::default();
     }
@@ -256,7 +260,7 @@ impl Loader<'_, '_> {
         let formula = deep(|| match self.ranges.terms.cond_node(cond) {
             CondNode::Const(value) => value.into(),
             CondNode::Compare(relation, a, b) => self.compare(relation, a, b),
-            CondNode::CompareFloats(..) => self.inexact_cond(cond),
+            CondNode::CompareFloats(relation, a, b) => self.inexact_cond(cond, relation, [a, b]),
             CondNode::Not(a) => !self.cond(a),
             CondNode::And(a, b) => self.conjunction(a, b, false),
             CondNode::Or(a, b) => !self.conjunction(a, b, true),
@@ -276,6 +280,11 @@ impl Loader<'_, '_> {
 
     fn compare(&mut self, relation: Relation, a: Int, b: Int) -> Formula {
         let difference = self.int(a).minus(&self.int(b));
+        self.with_zero(relation, difference)
+    }
+
+    /// `difference relation 0`
+    pub fn with_zero(&mut self, relation: Relation, difference: Poly) -> Formula {
         match relation {
             Relation::Eq => self.cx.zero(difference),
             Relation::Ne => !self.cx.zero(difference),

@@ -4,7 +4,7 @@ use super::formula::{Formula, Formulas};
 use super::load::Loader;
 use super::poly::Poly;
 use crate::limits::MAX_INTEGER_BITS;
-use crate::{Cond, Int, IntNode, IntOp, Interval, Num, Term};
+use crate::{Cond, Float, Int, IntNode, IntOp, Interval, Num, Relation, Term};
 
 /// The most values that an exponent may have for its power to be written out case by case.
 const MAX_EXPONENTS: i64 = 64;
@@ -41,7 +41,8 @@ impl Loader<'_, '_> {
         self.cx.select(valid, exact, opaque)
     }
 
-    pub fn inexact_cond(&mut self, cond: Cond) -> Formula {
+    /// A comparison of floats. Where it has no exact form, one unknown is the sign of their difference.
+    pub fn inexact_cond(&mut self, cond: Cond, relation: Relation, [a, b]: [Float; 2]) -> Formula {
         let (valid, exact) = match self.ranges.terms.exact_form(cond) {
             Some((valid, Term::Cond(exact))) => (self.cond(valid), self.cond(exact)),
             _ => (Formula::FALSE, Formula::FALSE),
@@ -49,8 +50,12 @@ impl Loader<'_, '_> {
         if valid == Formula::TRUE {
             return exact;
         }
-        let flag = self.opaque(cond.into(), &Interval::between(Num::ZERO, Num::ONE));
-        let opaque = !self.cx.zero(flag);
+        let sign = self.loaded.float_signs.get(&[a, b]).cloned().unwrap_or_else(|| {
+            let sign = self.opaque(cond.into(), &Interval::between(Num::MINUS_ONE, Num::ONE));
+            self.loaded.float_signs.extend([([b, a], sign.clone().negated()), ([a, b], sign.clone())]);
+            sign
+        });
+        let opaque = self.with_zero(relation, sign);
         let cases = [[valid, exact], [!valid, opaque]].map(|case| self.cx.all(Formulas::from_slice(&case)));
         self.cx.any(Formulas::from_slice(&cases))
     }

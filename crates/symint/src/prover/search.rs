@@ -187,7 +187,10 @@ impl<'a, 'r> Search<'a, 'r> {
         }
         let broken = self.cx.broken_clauses();
         if broken.is_empty() && self.cx.model_keeps_bounds() {
-            return Relaxed::Ended(self.judge_model().into());
+            return Relaxed::Ended(match self.judge_model() {
+                Verdict::Wrong => self.widen().unwrap_or(End::Undecided),
+                verdict => verdict.into(),
+            });
         }
         let split = self.cx.split_clause(&broken).or_else(|| self.relaxation.split_piecewise(self.cx));
         split.map_or(Relaxed::WrongProducts, |split| Relaxed::Ended(self.branch(split, value_depth)))
@@ -217,14 +220,16 @@ impl<'a, 'r> Search<'a, 'r> {
         End::Undecided
     }
 
+    /// A false solution may break no fact and still be ruled out by one, so once, the nearest all join.
+    fn widen(&mut self) -> Option<End> {
+        let nearby = (!std::mem::replace(&mut self.has_widened, true)).then(|| self.nearby_facts())?;
+        (!nearby.is_empty()).then_some(End::Needs(nearby))
+    }
+
     /// Cheaper things to try before reasoning about products.
     fn before_products(&mut self) -> Option<End> {
-        // A false solution may break no fact and still be ruled out by one, so the nearest all join.
-        if !std::mem::replace(&mut self.has_widened, true) {
-            let nearby = self.nearby_facts();
-            if !nearby.is_empty() {
-                return Some(End::Needs(nearby));
-            }
+        if let Some(end) = self.widen() {
+            return Some(end);
         }
         // A search that has gone on for long is more likely after a witness than a proof.
         self.product_cases += 1;

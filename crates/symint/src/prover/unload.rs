@@ -10,7 +10,7 @@ use super::poly::{Poly, Var};
 use crate::stack::deep;
 use crate::term::Terms;
 use crate::theory::{RangeCache, Ranges, Theory};
-use crate::{Cond, Int, IntOp, Num, Relation, Result, Term};
+use crate::{Cond, CondNode, Int, IntOp, Num, Relation, Result, Term};
 
 impl Prover {
     /// `dividend` in normal form, divided by `divisor` if that divides it as a polynomial.
@@ -56,7 +56,7 @@ impl<'a> Unloader<'a> {
             may_divide_by_zero |= terms.traits(term).partial;
             match term {
                 Term::Int(int) => ints.insert(var, int),
-                Term::Cond(cond) => ints.insert(var, terms.select(cond, Int::ONE, Int::ZERO)?),
+                Term::Cond(cond) => ints.insert(var, sign_behind(terms, cond)?),
                 Term::Float(_) => None,
             };
         }
@@ -186,4 +186,15 @@ impl<'a> Unloader<'a> {
         self.conds.insert(formula, cond);
         Ok(cond)
     }
+}
+
+/// -1, 0 or 1, as the first of the floats that `cond` compares is below, at or above the second.
+fn sign_behind(terms: &mut Terms, cond: Cond) -> Result<Int> {
+    let CondNode::CompareFloats(_, a, b) = terms.cond_node(cond) else {
+        unreachable!("only comparisons of floats are opaque conditions")
+    };
+    let is_below = terms.cond(CondNode::CompareFloats(Relation::Lt, a, b))?;
+    let is_above = terms.cond(CondNode::CompareFloats(Relation::Gt, a, b))?;
+    let unless_below = terms.select(is_above, Int::ONE, Int::ZERO)?;
+    terms.select(is_below, Int::constant(-1), unless_below)
 }

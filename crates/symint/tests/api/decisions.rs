@@ -111,7 +111,7 @@ fn the_strict_guard_explains_itself() -> Result<()> {
       true at u0 = 2, u1 = 2
       false at u0 = 0, u1 = 2
       `check u0 >= 1 and u1 >= 1` makes it true
-      `check u0 == 0` makes it false
+      `check u0 * u1 <= 0` makes it false
     ");
     let settling = env.explain(u0.eq(0).or(u1.eq(8)))?.fixes.into_iter().find(|fix| fix.answer).unwrap();
     assert_eq!((env.print(settling.check)?.as_str(), settling.answer), ("u1 == 8", true));

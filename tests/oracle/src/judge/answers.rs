@@ -94,11 +94,12 @@ impl Judge {
 
     fn fix(&mut self, text: &str, question: &Expr, check: &str, answer: bool) -> Verdict {
         let fix = self.read(check)?;
-        let (sample, new_answer) = self.session.env_mut().hypothetically(|env| {
+        // Failing undoes the fix, and unlike a hypothesis holds it to the hints, as a user's would be.
+        let Err((sample, new_answer)) = self.session.env_mut().atomically(|env| {
             let is_taken = condition(env, check).is_ok_and(|check| env.assume(check).is_ok());
             // A question about layouts cannot be read apart from the session's names.
             let asked = condition(env, text).map_or(Ok(Known(answer)), |question| env.ask(question));
-            (env.sample(0), asked.ok().filter(|_| is_taken))
+            Err::<std::convert::Infallible, _>((env.sample(0), asked.ok().filter(|_| is_taken)))
         });
         self.ensure("a fix is refused, or does not settle its question", new_answer == Some(Known(answer)))?;
         if let Some(sample) = sample {
