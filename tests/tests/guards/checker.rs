@@ -163,3 +163,15 @@ fn a_tensor_is_held_to_eagers_strides_at_size_one() {
     let mut passes = |sizes, strides| checker.check_tensors(&[Tensor { sizes, strides, offset: 0 }]).is_ok();
     assert!(passes(&[1, 8], &[8, 1]) && passes(&[3, 8], &[0, 1]) && !passes(&[3, 8], &[8, 1]));
 }
+
+#[test]
+fn checking_does_not_allocate() {
+    let mut env =
+        traced("backed h = 64 in [2, inf]\nbacked w = 4\nguard h % 16 == 0\nguard h // w > 2 or h ** 2 < 9");
+    let mut checker = checker(&mut env, &["2 * h + 1", "h * w"]).unwrap();
+    let mut passed = [false; 4];
+    let allocations = allocation_counter::measure(|| {
+        passed = [[129, 256], [129, 0], [67, 33], [i64::MIN, 1]].map(|inputs| checker.check(&inputs).is_ok());
+    });
+    assert_eq!((passed, allocations.count_total), ([true, false, false, false], 0));
+}
