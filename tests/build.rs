@@ -7,8 +7,9 @@ use std::{env, fs};
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let root = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("..").canonicalize()?;
     let (readme, docs) = (root.join("README.md"), root.join("docs"));
-    let mut pages: Vec<PathBuf> =
-        fs::read_dir(&docs)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<_>>()?;
+    // A packaged copy of this crate has no manual beside it.
+    let entries = fs::read_dir(&docs).into_iter().flatten();
+    let mut pages: Vec<PathBuf> = entries.map(|entry| Ok(entry?.path())).collect::<std::io::Result<_>>()?;
     pages.retain(|path| path.extension().is_some_and(|extension| extension == "md"));
     pages.sort();
     pages.extend(readme.exists().then(|| readme.clone()));

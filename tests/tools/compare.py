@@ -19,6 +19,7 @@ from peers.engines import PEERS, Peer, Torch
 from peers.script import Line, cases, compiled, declaration
 
 Case = list[Line]
+Answers = dict[tuple[Path, int], bool | None]
 QUESTIONS = ("ask", "show")
 REPEATS = 3
 
@@ -28,7 +29,7 @@ class Run:
     reason: float = 0
     build: float = 0
     questions: int = 0
-    answers: dict[tuple[Path, int], bool | None] = field(default_factory=dict)
+    answers: Answers = field(default_factory=dict)
 
 
 def children_cpu() -> float:
@@ -117,17 +118,26 @@ def run_peer(kind: type[Peer], files: dict[Path, list[Case]], seconds: float) ->
     return run
 
 
-def share_decided(run: Run, files: dict[Path, list[Case]]) -> float | None:
-    """Of each case's distinct questions that are labelled true or false, those always answered so."""
+def truths(runs: dict[str, Run], files: dict[Path, list[Case]]) -> Answers:
+    """Each question's label, or if it has none, the answer of an engine that decides it."""
+    known = {
+        place: answer for run in runs.values() for place, answer in run.answers.items() if answer is not None
+    }
+    for path, line in ((path, line) for path, all_ in files.items() for case in all_ for line in case):
+        if line.label:
+            known[path, line.number] = {"true": True, "false": False}.get(line.label)
+    return known
+
+
+def share_decided(run: Run, files: dict[Path, list[Case]], truth: Answers) -> float | None:
+    """Of each case's distinct questions that are true or false, those always answered so."""
     hits: dict[tuple[Path, int, str], bool] = {}
     for path, all_ in files.items():
         for case in all_:
             for line in case:
-                if line.label in ("true", "false") and (path, line.number) in run.answers:
-                    key = path, case[0].number, line.rest
-                    hits[key] = hits.get(key, True) and run.answers[path, line.number] == (
-                        line.label == "true"
-                    )
+                place, key = (path, line.number), (path, case[0].number, line.rest)
+                if truth.get(place) is not None and place in run.answers:
+                    hits[key] = hits.get(key, True) and run.answers[place] == truth[place]
     return 100 * sum(hits.values()) / len(hits) if hits else None
 
 
@@ -144,11 +154,13 @@ def compare(path: Path, options: argparse.Namespace) -> list[Point]:
     runs = {"stridewise": run_command(options.binary, files)}
     runs |= {name: run_peer(PEERS[name], files, options.seconds) for name in options.peers if name in able}
     ours, points = 1e6 * runs["stridewise"].reason / runs["stridewise"].questions, []
+    truth = truths(runs, files)
     for name, run in runs.items():
         reason, build = (1e6 * seconds / run.questions for seconds in (run.reason, run.build))
-        share = share_decided(run, files)
+        share = share_decided(run, files, truth)
         cells = [path.stem, name, run.questions, "" if share is None else f"{share:.1f}%", f"{reason:.1f}"]
-        cells += [f"{build:.0f}", f"{reason / ours:.1f}x"] if name in PEERS else ["", ""]
+        ratios = [f"{build:.0f}", f"{reason / ours:.1f}x", f"{(reason + build) / ours:.1f}x"]
+        cells += ratios if name in PEERS else [""] * len(ratios)
         print("|", " | ".join(map(str, cells)), "|", flush=True)
         if share is not None:
             points.append((name, reason, share))
@@ -163,8 +175,10 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=120, help="CPU time for each peer on each set")
     parser.add_argument("--chart", type=Path, help="write an SVG here")
     options = parser.parse_args()
-    print("| cases | engine | questions | decided | µs a question | µs to build | against ours |")
-    print("| --- | --- | --: | --: | --: | --: | --: |")
+    print(
+        "| cases | engine | questions | decided | µs a question | µs to build | times ours | with building |"
+    )
+    print("| --- | --- | --: | --: | --: | --: | --: | --: |")
     panels = {path.stem: compare(path, options) for path in options.paths}
     if options.chart:
         options.chart.write_text(chart({name: points for name, points in panels.items() if len(points) > 1}))
