@@ -1,7 +1,7 @@
 //! Floor division in normal form. `a % b` is written `a - b * (a // b)`.
 
 use super::context::{Atom, Context};
-use super::poly::{Poly, content};
+use super::poly::{Poly, Var, content};
 use crate::Num;
 use crate::stack::deep;
 
@@ -28,6 +28,26 @@ impl Context {
             Some(divisor) => dividend.minus(&quotient.scaled(divisor)),
             None => dividend.minus(&self.mul(&quotient, &divisor)),
         }
+    }
+
+    /// The value of `atom`, which is `dividend // divisor`, from an equality that shows a multiple of the
+    /// divisor: if `r + q*d == 0`, then `(m*r + s) // d == s // d - m*q`. So `a*b % d == 0` reaches `a*b*c`.
+    pub fn div_by_equalities(&mut self, atom: Var, dividend: &Poly, divisor: &Poly) -> Option<Poly> {
+        if divisor.terms.is_empty() || self.degree(dividend) < 2 || !self.range_of(divisor).is_positive() {
+            return None;
+        }
+        self.goals.bounded.clone().into_iter().find_map(|goal| {
+            let value = self.state(goal).bounds.as_point()?;
+            let zero = self.spelt_out(goal).shifted(&-value);
+            let (quotient, multiple) = self.long_division(&zero, divisor);
+            // An equality must not be rewritten by itself.
+            if multiple.terms.is_empty() || quotient.is_zero() || self.depends_on(goal, atom) {
+                return None;
+            }
+            let (times, rest) = self.long_division(dividend, &multiple);
+            (rest.terms.len() < dividend.terms.len())
+                .then(|| self.div(rest, divisor.clone()).minus(&self.mul(&times, &quotient)))
+        })
     }
 
     fn div_by_positive(&mut self, dividend: Poly, divisor: Poly) -> Poly {

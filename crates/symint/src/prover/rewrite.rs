@@ -176,7 +176,8 @@ impl Context {
             }
             Atom::Div(dividend, divisor) => {
                 let (dividend, divisor) = (self.rewrite(dividend), self.rewrite(divisor));
-                self.div(dividend, divisor)
+                self.div_by_equalities(var, &dividend, &divisor)
+                    .unwrap_or_else(|| self.div(dividend, divisor))
             }
             Atom::Max(a, b) => {
                 let (a, b) = (self.rewrite(a), self.rewrite(b));

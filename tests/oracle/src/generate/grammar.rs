@@ -47,7 +47,7 @@ pub const CONDITIONS: Forms = &[
     "$a $r $b", "$a $r $v + $n", "$a $r $v + $n", "$x $r $y + $n", "$x $r $j", "$a - $b $r $v - $w + $n",
     "$a % $k == $v % $k", "$a == $v", "$a % $k $r $e", "$a % $x == 0", "$x == $a + $n", "$a $r 0", "$p and $q",
     "$p or $q", "$p or $q", "not $p", "$a <= $b < $c", "$v - $e <= $a <= $v + $k", "$b == 0 or $a // $b $r $c",
-    "$a * $b $r $v * $w + $n", "$x * $y $r $z", "$a == $v or $a == $v + $k",
+    "$a * $b $r $v * $w + $n", "$x * $y $r $z", "$x * $y % $z == 0", "$x * $y % $z != 0 or $x * $y * $a % $z $r $n", "$a == $v or $a == $v + $k",
 ];
 
 pub const FLOAT_CONDITIONS: Forms = &["$f $r $g", "$a $r $f", "$p == $q"];
