@@ -18,6 +18,9 @@ const MAX_PART_NODES: u32 = 12;
 /// Nodes in a question up to which restating it is better than a narrow fix.
 const MAX_RESTATED_NODES: u32 = 24;
 
+/// Divisors that a fix tests before it divides by them. Stating it says that the rest are not zero.
+const MAX_DIVISOR_TESTS: usize = 16;
+
 /// The largest modulus that a fix may use.
 const MAX_MODULUS: i64 = 1 << 24;
 
@@ -110,7 +113,15 @@ impl Env {
     /// That `cond` has this value, as a check that cannot raise.
     fn safely_stated(&mut self, cond: Cond, value: bool) -> Result<Cond> {
         let (defined, stated) = (self.terms.defined(cond)?, self.terms.with_value(cond, value)?);
-        if self.proves(defined)? { Ok(stated) } else { self.terms.and(defined, stated) }
+        let mut tests = Cond::TRUE;
+        for test in self.terms.operands(false, defined).into_iter().take(MAX_DIVISOR_TESTS) {
+            if !self.refutes(&[(tests, true), (test, false)]) {
+                tests = self.terms.and(tests, test)?;
+            }
+        }
+        // Grouped as its text reads back, so that what the user writes is what was tried.
+        let whole = self.terms.and(tests, stated)?;
+        self.all(self.terms.operands(false, whole))
     }
 
     fn add_if_weakest(&mut self, fix: Option<(Kind, Cond)>, found: &mut Vec<(Kind, Cond)>) {
