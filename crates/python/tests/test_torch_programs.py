@@ -210,6 +210,19 @@ def test_a_guard_that_later_ones_imply_is_dropped():
         assert (outcome(module, torch.ones(h, w)) is not None) == (h in (16, 20, 24) and w != 5)
 
 
+def test_a_floor_replaces_guards_that_let_only_0_through_below_it():
+    def function(x):
+        padded = x.shape[0] + -x.shape[0] % 8
+        return x + 1 if padded // 8 != padded and padded // 8 != 1 else x - 1
+
+    with enable():
+        program = export(function, torch.ones(20, 30))
+    assert len(program._guards_code) == 1 and program._guards_code[0].endswith(">= 9")
+    module = program.module()
+    for h, w in itertools.product(range(12), (1, 50)):
+        assert (outcome(module, torch.ones(h, w)) is not None) == (h >= 9)
+
+
 @pytest.mark.parametrize("strict", [False, True])
 @pytest.mark.parametrize(
     ("condition", "has_fixes"),

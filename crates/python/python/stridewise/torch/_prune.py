@@ -2,18 +2,21 @@
 
 A guard that earlier ones imply is never recorded, but a later one can also make it redundant, as
 `h // 32 > 1` does `h >= 4`. The program accepts exactly the same inputs without it.
+
+Guards such as `ceil(h / 8) != 1` refuse sizes 1 to 8 and let 0 through only by accident. They give
+way to `h >= 9` where that leaves fewer.
 """
 
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import sympy
 from torch._dynamo.source import ConstantSource, TensorProperty, TensorPropertySource
 from torch.export import exported_program
-from torch.fx.experimental.symbolic_shapes import ShapeEnv
+from torch.fx.experimental.symbolic_shapes import ShapeEnv, ShapeGuard
 
 from .._native import Cond, Env, Int
 from ..errors import Error
@@ -22,8 +25,8 @@ from ._patch import Hook
 from ._translate import Translator, Untranslatable
 
 
-def _enforced_guards(env: Env, shape_env: ShapeEnv) -> dict[int, Cond]:
-    """The guards that the program will check, by position. Ranges are left out, as it may not check those."""
+def _translator(env: Env, shape_env: ShapeEnv) -> Translator:
+    """Reads only what the program will check. Ranges are left out, as it may not check those."""
 
     def declare(symbol: sympy.Symbol) -> Int:
         sources, hint = shape_env.var_to_sources.get(symbol), shape_env.backed_var_to_val.get(symbol)
@@ -35,9 +38,12 @@ def _enforced_guards(env: Env, shape_env: ShapeEnv) -> dict[int, Cond]:
         is_size = isinstance(sources[0], TensorPropertySource) and sources[0].prop is TensorProperty.SIZE
         return env.backed(symbol.name, int(hint), min=0 if is_size else None)
 
-    translate = Translator(env, declare)
-    terms = (translate.attempt(guard.expr) for guard in shape_env.guards)
-    return {index: term for index, term in enumerate(terms) if isinstance(term, Cond)}
+    return Translator(env, declare)
+
+
+def _numbered(translate: Translator, conditions: Iterable[sympy.Basic]) -> dict[int, Cond]:
+    terms = enumerate(map(translate.attempt, conditions))
+    return {index: term for index, term in terms if isinstance(term, Cond)}
 
 
 @contextlib.contextmanager
@@ -60,15 +66,42 @@ def _needed(env: Env, guards: dict[int, Cond]) -> dict[int, Cond]:
         return early | _needed(env, late)
 
 
+def _floors(env: Env, guards: dict[int, Cond], symbols: Iterable[sympy.Symbol]) -> Iterator[sympy.Basic]:
+    """`size >= least`, for each size of which `guards` accept nothing from 1 until `least`."""
+    declared = env.symbols
+    with _assuming(env, list(guards.values())):
+        for symbol in symbols:
+            size = declared.get(symbol.name)
+            if size is not None and env.proves(size >= 0) and env.evaluate(size) > 0:
+                with env.given(size > 0):
+                    least, _ = env.bounds(size)
+                if least is not None and least > 2:
+                    yield sympy.Ge(symbol, least)
+
+
+def _prune(shape_env: ShapeEnv) -> None:
+    env, conditions = Env(), [guard.expr for guard in shape_env.guards]
+    translate = _translator(env, shape_env)
+    enforced = _numbered(translate, conditions)
+    kept = _needed(env, enforced)
+    conditions += _floors(env, kept, shape_env.backed_var_to_val)
+    floors = {
+        index: term for index, term in _numbered(translate, conditions).items() if index not in enforced
+    }
+    if floors:
+        kept = min(kept, _needed(env, kept | floors), key=len)
+    mirror_of(shape_env).drop_guards(enforced.keys() - kept.keys())
+    shape_env.guards += [
+        ShapeGuard(conditions[index], shape_env._get_sloc()) for index in floors if index in kept
+    ]
+
+
 def _prune_then_print(original: Callable[..., list[str]], graph_module: Any) -> list[str]:
     shape_env = exported_program._get_shape_env(graph_module)
     if shape_env is not None and len(shape_env.guards) > 1:
-        env = Env()
-        guards = _enforced_guards(env, shape_env)
         # Past a limit of the engine, every guard stays.
         with contextlib.suppress(Error):
-            implied = guards.keys() - _needed(env, guards).keys()
-            mirror_of(shape_env).drop_guards(implied)
+            _prune(shape_env)
     return original(graph_module)
 
 
