@@ -7,6 +7,7 @@ from true. The cases are for checking that the prover's gains carry over, and fo
 import random
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import pairwise
 
 Case = tuple[list[str], list[str]]
@@ -100,16 +101,33 @@ def products(rng: random.Random) -> Case:
 KINDS: list[Callable[[random.Random], Case]] = [chain, index, divisibility, tiles, clamps, products]
 
 
+def has_example(rng: random.Random, lows: dict[str, int], facts: list[str], asks: list[str]) -> bool:
+    """Whether some random sizes satisfy the facts and give every question a value.
+
+    Contradictory facts, or a divisor that they force to zero, make an error and not a hard case.
+    """
+    code = compile(f"{' and '.join(facts)} and [{', '.join(asks)}]", "<case>", "eval")
+    for _ in range(5000):
+        with suppress(ZeroDivisionError):
+            if eval(code, {name: low + rng.randrange(2 ** rng.randint(0, 9)) for name, low in lows.items()}):
+                return True
+    return False
+
+
 def script(seed: int, count: int) -> str:
     rng = random.Random(seed)
     lines = []
     for number in range(count):
         kind = KINDS[number % len(KINDS)]
-        facts, asks = kind(rng)
+        while True:
+            facts, asks = kind(rng)
+            lows = {name: 0 if name in "ij" else rng.choice([0, 1, 1, 2]) for name in NAMES}
+            if has_example(rng, lows, facts, asks):
+                break
         lines.append(f"case {kind.__name__}-{number}")
-        for name in NAMES:
-            low = 0 if name in "ij" else rng.choice([0, 1, 1, 2])
-            lines.append(f"unbacked {name} in [{low}, {rng.choice(['inf', 'inf', '4096'])}]")
+        lines += [
+            f"unbacked {name} in [{lows[name]}, {rng.choice(['inf', 'inf', '4096'])}]" for name in NAMES
+        ]
         lines += [f"assume {fact}" for fact in facts] + [f"ask {ask}" for ask in asks]
     return "\n".join(lines)
 
